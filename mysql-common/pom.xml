@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.distributary</groupId>
+    <artifactId>distributary-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>distributary-mysql-common</artifactId>
+  <description>What the source and the MySQL sink share: connections, error codes, tables and values.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-base</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-sandbox</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
