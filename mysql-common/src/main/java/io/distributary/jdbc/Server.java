@@ -1,0 +1,49 @@
+package io.distributary.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * The server behind a connection.
+ *
+ * @param identity opaque; the same by whichever address the server is reached, and another after a
+ *     failover
+ * @param foldsTableNames whether names of tables and databases ignore letter case
+ */
+public record Server(String identity, boolean mariaDb, boolean foldsTableNames) {
+  public static Server of(Connection connection) throws SQLException {
+    Map<String, String> variables =
+        variables(
+            connection,
+            "server_uuid",
+            "server_uid",
+            "server_id",
+            "hostname",
+            "port",
+            "datadir",
+            "version",
+            "lower_case_table_names");
+    boolean mariaDb = String.valueOf(variables.remove("version")).contains("MariaDB");
+    boolean folds = !"0".equals(variables.remove("lower_case_table_names"));
+    // MariaDB keeps no id of its own, so it is known by where it runs.
+    String identity = variables.getOrDefault("server_uuid", variables.toString());
+    return new Server(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(), mariaDb, folds);
+  }
+
+  /** Those of the global variables that this server has. The names are constants of ours. */
+  public static Map<String, String> variables(Connection connection, String... names)
+      throws SQLException {
+    Map<String, String> variables = new TreeMap<>();
+    Sql.query(
+            connection,
+            "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('" + String.join("','", names) + "')",
+            row -> Map.entry(row.getString(1), String.valueOf(row.getString(2))))
+        .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+    return variables;
+  }
+}

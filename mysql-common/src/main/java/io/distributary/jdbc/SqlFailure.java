@@ -1,0 +1,115 @@
+package io.distributary.jdbc;
+
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.distributary.base.ConnectionSettings;
+import io.distributary.base.SettingException;
+import io.distributary.base.UnavailableException;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/**
+ * A failed call, judged by its error number. Servers quote values in their messages, so the
+ * SQLException itself is never logged or kept as a cause; {@code message} is safe.
+ */
+public record SqlFailure(Kind kind, int code, String message) {
+  /** What the caller does about a failure. */
+  public enum Kind {
+    TRANSIENT,
+    BAD_DATA,
+    FATAL
+  }
+
+  public static final int DUPLICATE_KEY = 1062;
+  public static final int NO_SUCH_DATABASE = 1049;
+  public static final int NO_SUCH_COLUMN = 1054;
+  public static final int NO_SUCH_TABLE = 1146;
+  private static final int PACKET_TOO_LARGE = 1153;
+  private static final int LOGIN_DENIED = 1045;
+
+  // Anchored at the end, which follows any quoted value.
+  private static final Pattern CULPRIT =
+      Pattern.compile("for (column [^ ]{1,200}) at row \\d+$|for (key '[^']{1,200}')$");
+
+  public static SqlFailure of(SQLException failure) {
+    SQLException e = failure;
+    // A pool's timeout wraps the reason why it got no connection.
+    while (e instanceof SQLTransientConnectionException
+        && e.getCause() instanceof SQLException reason) {
+      e = reason;
+    }
+    int code = e instanceof PacketTooBigException ? PACKET_TOO_LARGE : e.getErrorCode();
+    String state = Objects.requireNonNullElse(e.getSQLState(), "");
+    ErrorCodes.Entry known = ErrorCodes.find(code);
+    if (known != null) {
+      String text = String.valueOf(e.getMessage());
+      String detail = known.quotable() ? ": " + text : culprit(text);
+      return new SqlFailure(known.kind(), code, known.advice() + " (error " + code + detail + ")");
+    }
+    if (code <= 0 && (state.startsWith("08") || isTimeout(e))) {
+      return ofConnection(e);
+    }
+    String what = "error " + code + ", SQLSTATE " + state + ", " + e.getClass().getSimpleName();
+    return state.matches("(22|23|45).*")
+        ? new SqlFailure(Kind.BAD_DATA, code, "the server refused the data (" + what + ")")
+        : new SqlFailure(Kind.FATAL, code, "unexpected failure; look up its number (" + what + ")");
+  }
+
+  public boolean isAccessDenied() {
+    return ErrorCodes.deniesAccess(code);
+  }
+
+  /** An {@link UnavailableException} if transient, else one that stops the task. */
+  public RuntimeException toException(String doing) {
+    String text = "Cannot " + doing + ": " + message;
+    if (kind == Kind.TRANSIENT) {
+      return new UnavailableException(text);
+    }
+    if (code == LOGIN_DENIED) {
+      return new SettingException(ConnectionSettings.PASSWORD, text);
+    }
+    return isAccessDenied()
+        ? new SettingException(ConnectionSettings.USER, text)
+        : new ConnectException(text);
+  }
+
+  private static boolean isTimeout(SQLException e) {
+    return e instanceof SQLTimeoutException || e instanceof SQLTransientConnectionException;
+  }
+
+  private static SqlFailure ofConnection(SQLException e) {
+    String reason = e.getClass().getSimpleName();
+    for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+      // The driver has no number or class for a server that lacks TLS.
+      if (cause instanceof GeneralSecurityException
+          || String.valueOf(cause.getMessage()).startsWith("SSL Connection required")) {
+        return new SqlFailure(
+            Kind.FATAL,
+            0,
+            "TLS failed ("
+                + cause.getMessage()
+                + "); check sslMode and trustCertificateKeyStoreUrl in connection.url");
+      }
+      if (cause instanceof IOException) {
+        reason = cause.getClass().getSimpleName() + ": " + cause.getMessage();
+      }
+    }
+    return new SqlFailure(
+        Kind.TRANSIENT,
+        0,
+        "the server does not answer ("
+            + reason
+            + "); check that it is up, and the host and port in connection.url");
+  }
+
+  private static String culprit(String serverMessage) {
+    Matcher found = CULPRIT.matcher(serverMessage);
+    return found.find() ? ", " + Objects.requireNonNullElse(found.group(1), found.group(2)) : "";
+  }
+}

@@ -1,0 +1,54 @@
+package io.distributary.jdbc;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the server says of a table.
+ *
+ * @param columns in the table's order
+ * @param primaryKey in the index's order; empty if there is none
+ * @param uniqueKeys those other than the primary key
+ * @param foreignKeys those that this table declares
+ * @param triggers their names; MySQL shows them only to a user with the TRIGGER privilege
+ * @param engine empty for an SQL view
+ */
+public record TableDescription(
+    TableName name,
+    List<Column> columns,
+    List<KeyPart> primaryKey,
+    List<Index> uniqueKeys,
+    List<ForeignKey> foreignKeys,
+    List<String> triggers,
+    String engine,
+    String comment) {
+
+  /** One column of an index. {@code prefixLength} is 0 if the whole value is indexed. */
+  public record KeyPart(Column column, int prefixLength, boolean descending) {}
+
+  /** {@code parts} leaves out expressions, which {@code functional} tells of. */
+  public record Index(String name, List<KeyPart> parts, boolean functional) {}
+
+  /** The rules are as in SQL: CASCADE, SET NULL, SET DEFAULT, RESTRICT or NO ACTION. */
+  public record ForeignKey(
+      List<String> columns,
+      TableName parent,
+      List<String> parentColumns,
+      String onDelete,
+      String onUpdate) {}
+
+  /** Column names ignore letter case. */
+  public Optional<Column> column(String columnName) {
+    return columns.stream()
+        .filter(column -> column.name().equalsIgnoreCase(columnName))
+        .findFirst();
+  }
+
+  public List<Column> keyColumns() {
+    return primaryKey.stream().map(KeyPart::column).toList();
+  }
+
+  public boolean isTransactional() {
+    return engine.equalsIgnoreCase("InnoDB") || engine.equalsIgnoreCase("RocksDB");
+  }
+}
