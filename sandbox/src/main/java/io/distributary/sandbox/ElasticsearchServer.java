@@ -1,0 +1,126 @@
+package io.distributary.sandbox;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One Elasticsearch node, from the build that Elastic publishes for integration tests. That build
+ * has no {@code GET /}, scripts, by-query APIs or API keys.
+ */
+public final class ElasticsearchServer extends Server {
+  public static final String VERSION = "8.19.21";
+
+  private static final String ARCHIVE =
+      "org.elasticsearch.distribution.integ-test-zip:elasticsearch:" + VERSION + ":zip";
+  private static final int NOBODY = 65_534;
+
+  private final int transportPort = Ports.free();
+  private final Map<String, Object> settings = new LinkedHashMap<>();
+  private final Map<String, String> files = new LinkedHashMap<>();
+  private String heap = Jvm.fullSpeed() ? "1g" : "512m";
+
+  public ElasticsearchServer() {
+    super("Elasticsearch");
+    settings.put("network.host", host());
+    settings.put("http.port", port());
+    settings.put("transport.port", transportPort);
+    settings.put("node.name", "node-" + port());
+    settings.put("discovery.type", "single-node");
+    settings.put("xpack.security.enabled", false);
+    settings.put("cluster.routing.allocation.disk.threshold_enabled", false);
+  }
+
+  /** A line of {@code elasticsearch.yml}: a string, number, boolean or list. */
+  public ElasticsearchServer setting(String name, Object value) {
+    settings.put(name, value);
+    return this;
+  }
+
+  /** A file in the configuration folder, such as a certificate or {@code roles.yml}. */
+  public ElasticsearchServer file(String name, String text) {
+    files.put(name, text);
+    return this;
+  }
+
+  public ElasticsearchServer heap(String size) {
+    heap = size;
+    return this;
+  }
+
+  public String nodeName() {
+    return String.valueOf(settings.get("node.name"));
+  }
+
+  /** For other nodes' {@code discovery.seed_hosts}. */
+  public String transportAddress() {
+    return host() + ":" + transportPort;
+  }
+
+  public String url() {
+    return (isSet("xpack.security.http.ssl.enabled", "true") ? "https://" : "http://") + address();
+  }
+
+  /** The REST API of a node that has neither TLS nor users. */
+  public Http http() {
+    return new Http(url());
+  }
+
+  /** One of the node's programs: {@code tool("elasticsearch-users").add("useradd", ...).run()}. */
+  public Command tool(String name) {
+    Path home = install();
+    Command command = new Command();
+    if (Workspace.IS_ROOT) {
+      // Elasticsearch refuses to run as root.
+      new Command("chown", "-R", NOBODY + ":" + NOBODY, home).run();
+      command.add("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups");
+    }
+    return command
+        .add("bash", home.resolve("bin").resolve(name))
+        .env("ES_JAVA_HOME", Jvm.HOME)
+        .env("ES_TMPDIR", home.resolve("tmp"))
+        .env("CLI_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:-UsePerfData")
+        .in(home);
+  }
+
+  @Override
+  public ElasticsearchServer start() {
+    super.start();
+    return this;
+  }
+
+  @Override
+  protected Command prepare() {
+    return tool("elasticsearch");
+  }
+
+  @Override
+  protected boolean isReady(String log) {
+    return log.contains("] started {")
+        && (!isSet("discovery.type", "single-node") || log.contains("indices into cluster_state"));
+  }
+
+  private boolean isSet(String name, String value) {
+    return String.valueOf(settings.get(name)).equals(value);
+  }
+
+  /** Each node has a copy of the distribution, because nobody cannot read root's cache. */
+  private Path install() {
+    Path home = folder().resolve("home");
+    Path original = MavenArtifacts.unpacked(ARCHIVE).resolve("elasticsearch-" + VERSION);
+    if (!Files.exists(home)) {
+      new Command("cp", "-r", original, home).run();
+      Io.run(() -> Files.createDirectory(home.resolve("tmp")));
+    }
+    Path config = home.resolve("config");
+    // JSON is YAML.
+    Io.run(() -> Http.JSON.writeValue(config.resolve("elasticsearch.yml").toFile(), settings));
+    Io.write(
+        config.resolve("jvm.options"),
+        "-Xms%1$s\n-Xmx%1$s\n-Djava.io.tmpdir=${ES_TMPDIR}\n%2$s\n"
+            .formatted(heap, String.join("\n", Jvm.options())));
+    files.forEach((name, text) -> Io.write(config.resolve(name), text));
+    return home;
+  }
+}

@@ -1,0 +1,143 @@
+package io.distributary.sandbox;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** MariaDB or MySQL (see {@link MySqlFlavor}) with a row binlog and one almighty user. */
+public final class MySqlServer extends Server {
+  public static final String USER = "admin";
+  public static final String PASSWORD = "sandbox-s3cret";
+
+  private static final String CREATE_USER =
+      """
+      SET sql_log_bin = 0;
+      CREATE USER IF NOT EXISTS '%1$s'@'%%' IDENTIFIED BY '%2$s';
+      GRANT ALL ON *.* TO '%1$s'@'%%' WITH GRANT OPTION;
+      """
+          .formatted(USER, PASSWORD);
+
+  private final MySqlFlavor flavor;
+  private final List<String> options = new ArrayList<>();
+
+  /** Takes server options, which override the defaults: {@code "--skip-log-bin"}. */
+  public MySqlServer(String... options) {
+    this(MySqlFlavor.selected(), options);
+  }
+
+  public MySqlServer(MySqlFlavor flavor, String... options) {
+    super(flavor.title());
+    this.flavor = flavor;
+    options(options);
+  }
+
+  public MySqlServer options(String... more) {
+    options.addAll(List.of(more));
+    return this;
+  }
+
+  /** The server's default time zone, as an offset: {@code "+05:30"}. */
+  public MySqlServer timeZone(String offset) {
+    return options("--default-time-zone=" + offset);
+  }
+
+  public boolean isMariaDb() {
+    return flavor == MySqlFlavor.MARIADB;
+  }
+
+  /** The JDBC URL of a database, or of none if it is empty. */
+  public String url(String database) {
+    return "jdbc:mysql://" + address() + "/" + database;
+  }
+
+  public Connection connect(String database) throws SQLException {
+    return DriverManager.getConnection(url(database), USER, PASSWORD);
+  }
+
+  /** Runs the statements in order on one new connection that has no default database. */
+  public void execute(String... statements) {
+    Io.run(
+        () -> {
+          try (Connection connection = connect("");
+              Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+              statement.execute(sql);
+            }
+          }
+        });
+  }
+
+  /** The query's rows, each value as the driver's text. */
+  public List<List<@Nullable String>> query(String sql) {
+    return Io.get(
+        () -> {
+          try (Connection connection = connect("");
+              Statement statement = connection.createStatement();
+              ResultSet result = statement.executeQuery(sql)) {
+            List<List<@Nullable String>> rows = new ArrayList<>();
+            while (result.next()) {
+              List<@Nullable String> row = new ArrayList<>();
+              for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                row.add(result.getString(i));
+              }
+              rows.add(row);
+            }
+            return rows;
+          }
+        });
+  }
+
+  @Override
+  public MySqlServer start() {
+    super.start();
+    return this;
+  }
+
+  @Override
+  protected Command prepare() {
+    Path data = folder().resolve("data");
+    if (!Files.exists(data)) {
+      new Command("cp", "-r", emptyData(), data).run();
+    }
+    return flavor
+        .server()
+        .add("--datadir=" + data, "--tmpdir=" + folder(), "--secure-file-priv=" + folder())
+        .add("--bind-address=" + host(), "--port=" + port(), "--socket=" + folder() + "/socket")
+        .add("--init-file=" + Io.write(folder().resolve("init.sql"), CREATE_USER))
+        .add("--log-bin=binlog", "--binlog-format=ROW", "--server-id=" + port())
+        .add("--skip-name-resolve", "--max-connections=500", asRoot(), flavor.defaults(), options);
+  }
+
+  @Override
+  protected boolean isReady(String log) {
+    return log.contains("ready for connections");
+  }
+
+  /** Creating the system tables takes far longer than copying them. */
+  private Path emptyData() {
+    // MySQL fixes this option when it creates the data.
+    List<String> fixed =
+        options.stream().filter(option -> option.matches("--lower.case.table.names.*")).toList();
+    int variant = (flavor.server().add("--version").run() + fixed).hashCode();
+    return Cache.folder(
+            flavor.title() + "-data-" + Integer.toHexString(variant),
+            "Creating " + flavor.title() + "'s system tables",
+            folder -> {
+              flavor.initializer().add("--datadir=" + folder + "/data", asRoot(), fixed).run();
+              // Holds the server's UUID, which each copy must draw anew.
+              Files.deleteIfExists(folder.resolve("data/auto.cnf"));
+            })
+        .resolve("data");
+  }
+
+  private static List<String> asRoot() {
+    return Workspace.IS_ROOT ? List.of("--user=root") : List.of();
+  }
+}
