@@ -5,7 +5,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +19,17 @@ public record ConnectionSettings(
   public static ConfigDef define(String urlDescription) {
     return new ConfigDef()
         // A URL can hold a password; this type keeps it out of logs and validation replies.
-        .define(URL, Type.PASSWORD, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, urlDescription)
-        .define(USER, Type.STRING, null, Importance.HIGH, "The user to log in as.")
-        .define(PASSWORD, Type.PASSWORD, null, Importance.HIGH, "That user's password.")
+        .define(
+            URL,
+            ConfigDef.Type.PASSWORD,
+            ConfigDef.NO_DEFAULT_VALUE,
+            Importance.HIGH,
+            urlDescription)
+        .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "The user to log in as.")
+        .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "That user's password.")
         .define(
             TIMEOUT,
-            Type.INT,
+            ConfigDef.Type.INT,
             30_000,
             Range.atLeast(100),
             Importance.LOW,

@@ -1,0 +1,103 @@
+package io.distributary.protocol;
+
+import static io.distributary.protocol.BadRecordException.quote;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row's primary key and its canonical text, which serves as Kafka key, document id and Redis key.
+ * The text is stored in users' systems, so it never changes.
+ */
+public final class Key {
+  /** The order of a key's columns in its text. MySQL ignores the case of column names. */
+  public static final Comparator<String> COLUMN_ORDER =
+      String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.naturalOrder());
+
+  // Elasticsearch has no empty id. No other key escapes to this.
+  private static final String EMPTY = "\\e";
+
+  private final Row columns;
+  private final String text;
+
+  private Key(Row columns, String text) {
+    this.columns = columns;
+    this.text = text;
+  }
+
+  public static Key of(Map<String, ?> columns) {
+    return of(Row.of(columns));
+  }
+
+  public static Key of(Row columns) {
+    if (columns.size() == 0 || columns.size() > Limits.KEY_COLUMNS) {
+      throw new BadRecordException("a key has from 1 to " + Limits.KEY_COLUMNS + " columns");
+    }
+    String text =
+        columns.size() == 1
+            ? part(columns.names().get(0), columns.value(0))
+            : columns.toMap().entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(COLUMN_ORDER))
+                .map(column -> part(column.getKey(), column.getValue()))
+                .collect(Collectors.joining(":"));
+    return new Key(columns, text.isEmpty() ? EMPTY : text);
+  }
+
+  /** One column's share of the text. */
+  static String part(String column, Value value) {
+    return switch (value.kind()) {
+      case STRING -> value.text().replace("\\", "\\\\").replace(":", "\\:");
+      case NUMBER ->
+          value.isLong()
+              ? Long.toString(value.longValue())
+              : value.number().stripTrailingZeros().toPlainString();
+      case BOOLEAN -> value.isTrue() ? "1" : "0";
+      case NULL, OBJECT, ARRAY ->
+          throw new BadRecordException(
+              "the key column " + quote(column) + " must be a string, number or boolean");
+    };
+  }
+
+  /** The columns as they were written. */
+  public Row columns() {
+    return columns;
+  }
+
+  public String text() {
+    return text;
+  }
+
+  /** Refuses a row that gives a key column another value: it would mean two rows at once. */
+  public void requireAgreement(Row row) {
+    List<String> names = columns.names();
+    for (int i = 0; i < names.size(); i++) {
+      String name = names.get(i);
+      Value own = columns.value(i);
+      Value given = row.get(name);
+      if (given != null && !given.equals(own) && !part(name, given).equals(part(name, own))) {
+        throw new BadRecordException(
+            "the entity's "
+                + quote(name)
+                + " differs from the key's; to change a key, delete the row and put it again");
+      }
+    }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key that && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,14 @@
+package io.distributary.protocol;
+
+/** Past these, a message is a bad record. */
+public final class Limits {
+  public static final int MESSAGE_BYTES = 16 * 1024 * 1024;
+  public static final int JSON_DEPTH = 100;
+  public static final int CONDITION_DEPTH = 32;
+  public static final int KEY_COLUMNS = 32;
+
+  /** Of a number as written, and of one that is expanded from an exponent. */
+  public static final int NUMBER_DIGITS = 1000;
+
+  private Limits() {}
+}

@@ -1,0 +1,74 @@
+package io.distributary.protocol;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object with distinct field names: its text as one slice, and each field's as another. */
+public final class Row implements Entity {
+  private final Value json;
+  private final List<String> names;
+  private final List<Value> values;
+
+  Row(Value json, List<String> names, List<Value> values) {
+    this.json = json;
+    this.names = names;
+    this.values = values;
+  }
+
+  /** The values are any that {@link Value#of} takes. */
+  public static Row of(Map<String, ?> fields) {
+    return Value.of(fields).row();
+  }
+
+  /** The object as it was written, which may be over several lines. */
+  public Value json() {
+    return json;
+  }
+
+  /**
+   * The field names, in order. Rows of one shape from one decoder mostly share the same list, so
+   * {@code ==} is a cheap first test of whether work done for the last row still holds.
+   */
+  public List<String> names() {
+    return names;
+  }
+
+  public int size() {
+    return names.size();
+  }
+
+  public Value value(int index) {
+    return values.get(index);
+  }
+
+  public @Nullable Value get(String name) {
+    int index = names.indexOf(name);
+    return index < 0 ? null : values.get(index);
+  }
+
+  /** The fields in order, in a map that the caller may change. */
+  public Map<String, Value> toMap() {
+    Map<String, Value> fields = new LinkedHashMap<>();
+    for (int i = 0; i < size(); i++) {
+      fields.put(names.get(i), values.get(i));
+    }
+    return fields;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Row that && names.equals(that.names) && values.equals(that.values);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * names.hashCode() + values.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return json.json();
+  }
+}
