@@ -1,0 +1,184 @@
+package io.distributary.sink.config;
+
+import io.distributary.base.Choices;
+import io.distributary.base.Globs;
+import io.distributary.sink.store.StoreType;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The settings that every sink has. */
+public final class SinkConfig extends AbstractConfig {
+  public static final String INPUT_FORMAT = "input.format";
+  public static final String KEY_FIELDS = "key.fields";
+  public static final String TARGET_FORMAT = "target.format";
+  public static final String TARGET_ALLOW = "target.allow";
+  public static final String TARGET_EXISTING = "target.existing";
+  public static final String START_FROM = "start.from";
+  public static final String SNAPSHOT_MODE = "snapshot.mode";
+  public static final String HISTORY_LOSS = "history.loss";
+  public static final String BATCH_MAX_BYTES = "batch.max.bytes";
+
+  /** What the topics hold. */
+  public enum Format {
+    PROTOCOL,
+    DEBEZIUM,
+    ROWS
+  }
+
+  /** What a dataset does with a target that already has rows. */
+  public enum Existing {
+    FAIL,
+    KEEP,
+    REPLACE
+  }
+
+  /** Where a new replica starts to read. */
+  public enum StartFrom {
+    EARLIEST,
+    GROUP
+  }
+
+  /** What a live replica does with a routine snapshot. */
+  public enum SnapshotMode {
+    SKIP,
+    VERIFY,
+    REPAIR
+  }
+
+  /** What to do when a topic without snapshots has dropped records unread. */
+  public enum HistoryLoss {
+    STOP,
+    CONTINUE
+  }
+
+  public SinkConfig(StoreType store, Map<String, String> settings) {
+    super(definition(store), settings, false);
+  }
+
+  public static ConfigDef definition(StoreType store) {
+    ConfigDef definition = store.settings();
+    choice(
+        definition,
+        INPUT_FORMAT,
+        Format.PROTOCOL,
+        "What the topics hold: protocol messages, Debezium's change events, or plain keyed rows.");
+    definition
+        .define(
+            KEY_FIELDS,
+            ConfigDef.Type.LIST,
+            "",
+            Importance.MEDIUM,
+            "The primary-key columns, where no schema message or record key names them.")
+        .define(
+            TARGET_FORMAT,
+            ConfigDef.Type.STRING,
+            null,
+            TargetFormat.VALIDATOR,
+            Importance.MEDIUM,
+            "The name of the table, key prefix or index, from `${db}`, `${table}` and `${topic}`."
+                + " Unset, it is the location's own. Different locations may share a target only"
+                + " if this is exactly `${table}` or has no `${table}`.")
+        .define(
+            TARGET_ALLOW,
+            ConfigDef.Type.LIST,
+            "",
+            Importance.MEDIUM,
+            "The tables (`name` or `db.name`), key prefixes, Redis keys or indices that the sink"
+                + " may write to, with `*` for any text. A record for another is a bad record."
+                + " Empty allows all.");
+    choice(
+        definition,
+        TARGET_EXISTING,
+        Existing.FAIL,
+        "What a dataset does with a target that already has rows: stop (`fail`), write beside them"
+            + " and never sweep (`keep`), or take the target over and remove the rows that it does"
+            + " not have (`replace`).");
+    choice(
+        definition,
+        START_FROM,
+        StartFrom.EARLIEST,
+        "Where a target with no state starts: at the earliest retained record, or at the consumer"
+            + " group's offsets, to take over from another connector.");
+    choice(
+        definition,
+        SNAPSHOT_MODE,
+        SnapshotMode.SKIP,
+        "What a live replica does with a routine snapshot: pass over it (`skip`), compare it with"
+            + " the target and report drift (`verify`), or also mend the drift (`repair`).");
+    choice(
+        definition,
+        HISTORY_LOSS,
+        HistoryLoss.STOP,
+        "What to do when a topic without snapshots has dropped records that the sink had not read."
+            + " `continue` accepts the loss.");
+    return definition.define(
+        BATCH_MAX_BYTES,
+        ConfigDef.Type.INT,
+        16 * 1024 * 1024,
+        ConfigDef.Range.atLeast(1),
+        Importance.LOW,
+        "The heap that records may take while they wait for the write before them. A task holds"
+            + " two such batches. An idle sink does not wait for a batch to fill.");
+  }
+
+  private static void choice(ConfigDef definition, String name, Enum<?> initial, String text) {
+    definition.define(
+        name,
+        ConfigDef.Type.STRING,
+        Choices.text(initial),
+        Choices.of(initial.getDeclaringClass()),
+        Importance.MEDIUM,
+        text);
+  }
+
+  public String connectorName() {
+    return Objects.toString(originals().get("name"), "");
+  }
+
+  /** Whether Connect's {@code errors.tolerance} lets the task go on after a bad record. */
+  public boolean toleratesBadRecords() {
+    return Objects.toString(originals().get("errors.tolerance"), "")
+        .strip()
+        .equalsIgnoreCase("all");
+  }
+
+  public Format inputFormat() {
+    return Choices.read(this, INPUT_FORMAT, Format.class);
+  }
+
+  public List<String> keyFields() {
+    return getList(KEY_FIELDS);
+  }
+
+  public TargetFormat targetFormat() {
+    return new TargetFormat(getString(TARGET_FORMAT));
+  }
+
+  public Globs targetAllow() {
+    return Globs.exactCase(getList(TARGET_ALLOW));
+  }
+
+  public Existing targetExisting() {
+    return Choices.read(this, TARGET_EXISTING, Existing.class);
+  }
+
+  public StartFrom startFrom() {
+    return Choices.read(this, START_FROM, StartFrom.class);
+  }
+
+  public SnapshotMode snapshotMode() {
+    return Choices.read(this, SNAPSHOT_MODE, SnapshotMode.class);
+  }
+
+  public HistoryLoss historyLoss() {
+    return Choices.read(this, HISTORY_LOSS, HistoryLoss.class);
+  }
+
+  public int batchMaxBytes() {
+    return getInt(BATCH_MAX_BYTES);
+  }
+}

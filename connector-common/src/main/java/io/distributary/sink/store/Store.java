@@ -1,0 +1,95 @@
+package io.distributary.sink.store;
+
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How writes and the replica's state reach one store: all that a sink adds to the engine.
+ *
+ * <p>One thread calls it, except for {@link #close}. Any method throws {@link
+ * io.distributary.base.UnavailableException} for a transient failure, and is then called again with
+ * the same arguments; the store reconnects by itself. Any exception that is not named here is
+ * fatal, so its message says what to do. No message or cause holds a password or row content.
+ */
+public interface Store extends AutoCloseable {
+  /** Connects and checks the privileges that the sink needs. Changes nothing that users see. */
+  void checkAccess();
+
+  /**
+   * Where a location lands.
+   *
+   * @param name what {@code target.format} makes of the location
+   * @throws io.distributary.protocol.BadRecordException if this store cannot or must not take it
+   */
+  Target resolve(Location location, String name);
+
+  /**
+   * If true, the engine turns insert, replace, update and conditional delete into writes of single
+   * rows, and refuses those that it cannot, and templates.
+   */
+  boolean writesByKeyOnly();
+
+  /** Throws a fatal exception if the dataset cannot be copied into this target. */
+  default void admit(Target target, Dataset dataset) {}
+
+  /**
+   * The identity of each target that exists. It changes when the target is dropped and made again,
+   * or wiped, and survives writes and changes of schema.
+   */
+  Map<Target, String> identify(Collection<Target> targets);
+
+  /** Whether the target is missing or has no rows, unflushed and unrefreshed ones counted. */
+  boolean isEmpty(Target target);
+
+  /**
+   * Carries out a {@code schema} message. Idempotent, and safe beside other tasks doing the same.
+   *
+   * @throws io.distributary.protocol.BadRecordException if the schema cannot be used
+   */
+  void define(Target target, Entity schema, @Nullable Dataset dataset);
+
+  /**
+   * Whether no one could tell if a write to this target that is later overwritten were left out:
+   * false where a write has side effects or depends on other rows.
+   */
+  boolean hasIndependentRows(Target target);
+
+  /**
+   * Applies the writes, to the effect of applying them one at a time, and then the state changes.
+   * Either list may be empty. Where the store can, all of it is atomic with the check that each
+   * state is as expected; elsewhere that check comes first, and the state never runs ahead of the
+   * data. After any exception the state is unchanged (or, after a transient one, unknown), and the
+   * writes are unapplied or harmless to apply again.
+   *
+   * @throws RejectedWritesException naming all the writes that can never be applied
+   * @throws StaleStateException if a state is not as expected, or a target no longer has the
+   *     identity that {@link #identify} last gave, so that changes alone would refill it
+   */
+  void write(List<Write> writes, List<StateChange> changes);
+
+  /**
+   * Those of the writes that would change the target. Each overwrites a different row. A write that
+   * would be rejected counts as differing.
+   */
+  List<Write> differing(List<Write> writes);
+
+  /**
+   * The target's rows: at least those that are there throughout, perhaps some twice. Rows may be
+   * deleted through {@link #write} between two pages.
+   */
+  RowScan scan(Target target, RowScan.Scope scope);
+
+  /** The state with this id, read consistently with all earlier writes, or null. */
+  @Nullable StateDocument read(String id);
+
+  /** All state whose id starts with the prefix. It creates nothing in a store that has none. */
+  Map<String, StateDocument> readAll(String prefix);
+
+  /** May come from another thread, to break off a call. */
+  @Override
+  void close();
+}
