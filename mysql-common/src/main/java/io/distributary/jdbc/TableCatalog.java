@@ -100,9 +100,11 @@ public final class TableCatalog {
         db);
   }
 
-  private static String definition(Connection connection, TableName name) throws SQLException {
+  /** The table's CREATE statement without its counter, so that only DDL changes it. */
+  public static String definition(Connection connection, TableName name) throws SQLException {
     return Sql.query(connection, "SHOW CREATE TABLE " + name.quoted(), row -> row.getString(2))
-        .get(0);
+        .get(0)
+        .replaceFirst("(\n\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+", "$1");
   }
 
   private static Column column(ResultSet row, TableName table, String definition)

@@ -1,0 +1,62 @@
+package io.distributary.jdbc;
+
+import io.distributary.jdbc.ColumnType.Family;
+import io.distributary.jdbc.TableDescription.KeyPart;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** Walks a table in the order of its primary key, a page at a time, whatever the key's types. */
+public final class KeyPager {
+  private KeyPager() {}
+
+  /**
+   * The SELECT for one page.
+   *
+   * @param after the {@link ColumnReader#text} of each key column of the last row of the page
+   *     before, in the key's order; empty for the first page
+   */
+  public static String page(
+      TableDescription table, String selectList, List<String> after, int rows) {
+    String order =
+        table.primaryKey().stream()
+            .map(part -> part.column().quoted() + (part.descending() ? " DESC" : ""))
+            .collect(Collectors.joining(","));
+    return "SELECT %s FROM %s FORCE INDEX (PRIMARY)%s ORDER BY %s LIMIT %s"
+        .formatted(
+            selectList,
+            table.name().quoted(),
+            after.isEmpty() ? "" : " WHERE " + beyond(table, after),
+            order,
+            rows);
+  }
+
+  // Spelled out, since MariaDB scans the whole index for (a, b) > (1, 2).
+  private static String beyond(TableDescription table, List<String> key) {
+    StringJoiner alternatives = new StringJoiner(" OR ");
+    for (int i = 0; i < key.size(); i++) {
+      String same = KeyPredicates.equal("", table.keyColumns().subList(0, i), key);
+      alternatives.add(
+          (i == 0 ? "" : same + " AND ") + beyond(table.primaryKey().get(i), key.get(i)));
+    }
+    return alternatives.toString();
+  }
+
+  private static String beyond(KeyPart part, String value) {
+    Column column = part.column();
+    if (column.type().family() != Family.ENUM) {
+      return column.quoted()
+          + (part.descending() ? "<" : ">")
+          + KeyPredicates.literal(column, value);
+    }
+    // An index on an ENUM serves equality only.
+    long ordinal = KeyPredicates.ordinal(column.type(), value);
+    String later =
+        LongStream.rangeClosed(0, column.type().members().size())
+            .filter(other -> part.descending() ? other < ordinal : other > ordinal)
+            .mapToObj(Long::toString)
+            .collect(Collectors.joining(","));
+    return later.isEmpty() ? "FALSE" : column.quoted() + " IN (" + later + ")";
+  }
+}

@@ -1,0 +1,96 @@
+package io.distributary.jdbc;
+
+import io.distributary.jdbc.ColumnType.Family;
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * SQL that finds rows by the text of their keys, as {@link ColumnReader#text} gives it. Each value
+ * becomes a checked number or a hexadecimal literal, of a kind that lets the server use the index.
+ */
+public final class KeyPredicates {
+  /** From 1,000 values on, MariaDB turns a list into a join, which it cannot push into a view. */
+  public static final int MOST_KEYS = 990;
+
+  private KeyPredicates() {}
+
+  /** {@code qualifier} is empty or an alias with its dot. There is at least one key. */
+  public static String anyOf(
+      String qualifier, List<Column> columns, Collection<List<String>> keys) {
+    if (columns.size() == 1) {
+      Column column = columns.get(0);
+      StringJoiner list = new StringJoiner(",", qualifier + column.quoted() + " IN (", ")");
+      keys.forEach(key -> list.add(literal(column, key.get(0))));
+      return list.toString();
+    }
+    return keys.stream()
+        .map(key -> equal(qualifier, columns, key))
+        .collect(Collectors.joining(" OR ", "(", ")"));
+  }
+
+  /** Compares the columns with as many leading parts of the key. */
+  static String equal(String qualifier, List<Column> columns, List<String> key) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i -> qualifier + columns.get(i).quoted() + "=" + literal(columns.get(i), key.get(i)))
+        .collect(Collectors.joining(" AND "));
+  }
+
+  static String literal(Column column, String text) {
+    return switch (column.type().family()) {
+      case INTEGER, DECIMAL, BIT, YEAR ->
+          isDigits(text) ? text : new BigDecimal(text).toPlainString();
+      case FLOAT -> doubleLiteral((float) Double.parseDouble(text));
+      case DOUBLE -> doubleLiteral(Double.parseDouble(text));
+      case DATETIME, TIMESTAMP -> Sql.text(text.replace('T', ' ').replace("Z", ""));
+      case BINARY, SPATIAL -> Sql.bytes(Base64.getDecoder().decode(text));
+      case ENUM, SET -> Long.toUnsignedString(ordinal(column.type(), text));
+      case TEXT -> textLiteral(column, text);
+      case DATE, TIME, JSON, ADDRESS -> Sql.text(text);
+    };
+  }
+
+  /** The number by which the server stores and sorts a value of an ENUM or SET. */
+  static long ordinal(ColumnType type, String text) {
+    if (type.family() == Family.ENUM) {
+      return type.members().indexOf(text) + 1L;
+    }
+    long bits = 0;
+    for (String member : text.split(",", -1)) {
+      int index = type.members().indexOf(member);
+      bits |= index < 0 ? 0 : 1L << index;
+    }
+    return bits;
+  }
+
+  private static boolean isDigits(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return !text.isEmpty();
+  }
+
+  private static String doubleLiteral(double value) {
+    String digits = BigDecimal.valueOf(value).toString();
+    return digits.contains("E") ? digits : digits + "E0";
+  }
+
+  /** The server refuses to compare a column with text that its character set lacks. */
+  private static String textLiteral(Column column, String text) {
+    String collation = column.collation();
+    if (collation == null
+        || collation.startsWith("utf8mb4")
+        || text.chars().allMatch(c -> c < 128)) {
+      return Sql.text(text);
+    }
+    String charset = collation.substring(0, collation.indexOf('_'));
+    return "CONVERT(" + Sql.text(text) + " USING " + charset + ") COLLATE " + collation;
+  }
+}
