@@ -12,17 +12,25 @@ import org.jspecify.annotations.Nullable;
  * it can be stopped, killed or frozen, and started again. Options take effect at the next start.
  */
 public abstract class Server implements AutoCloseable {
+  /** The system property that names a folder where logs outlive their servers. */
+  public static final String LOGS = "sandbox.logs";
+
   private static final Duration START_DEADLINE = Duration.ofMinutes(5);
 
   private final String name;
   private final int port = Ports.free();
   private final Path folder;
+  private final Path logFile;
   private @Nullable Process process;
   private int earlierLogLength;
 
   protected Server(String name) {
     this.name = name;
-    this.folder = Workspace.newFolder(name.toLowerCase(Locale.ROOT).replace(' ', '-'));
+    String slug = name.toLowerCase(Locale.ROOT).replace(' ', '-');
+    folder = Workspace.newFolder(slug);
+    Path logs = Path.of(System.getProperty(LOGS, folder.toString())).toAbsolutePath();
+    logFile = Io.get(() -> Files.createDirectories(logs)).resolve(slug + "-" + port + ".log");
+    Io.write(logFile, "");
   }
 
   /** Prepares whatever this start needs, and returns the command that runs the server. */
@@ -44,18 +52,18 @@ public abstract class Server implements AutoCloseable {
     return host() + ":" + port;
   }
 
-  /** Holds the server's data, configuration and log. */
+  /** Holds the server's data and configuration. */
   public final Path folder() {
     return folder;
   }
 
   public final Path logFile() {
-    return folder.resolve("server.log");
+    return logFile;
   }
 
   /** All that the server has printed, over all its starts. */
   public final String log() {
-    return Files.exists(logFile()) ? Command.read(logFile()) : "";
+    return Command.read(logFile);
   }
 
   public final synchronized boolean isRunning() {
