@@ -1,0 +1,29 @@
+<component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
+  <!-- The JARs that an archive bundles, with their licences and notices. -->
+  <files>
+    <file>
+      <source>../../LICENSE</source>
+      <outputDirectory>doc</outputDirectory>
+    </file>
+    <file>
+      <source>../hub/doc/THIRD-PARTY.md</source>
+      <outputDirectory>doc</outputDirectory>
+    </file>
+  </files>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>doc/licenses/${artifact.groupId}.${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>%regex[(?i)(META-INF/)?[^/]*(LICEN[CS]E|NOTICE)[^/]*]</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
+</component>
