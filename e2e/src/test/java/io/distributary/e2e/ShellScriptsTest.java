@@ -1,0 +1,23 @@
+package io.distributary.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.sandbox.Command;
+import io.distributary.sandbox.Program;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ShellScriptsTest {
+  @Test
+  void passShellCheck() {
+    List<String> scripts =
+        new Command("find", ".", "-name", "target", "-prune", "-o", "-name", "*.sh", "-print")
+            .in(Project.ROOT)
+            .run()
+            .lines()
+            .toList();
+    Command check =
+        Program.find("shellcheck", "shellcheck").command("distributary", ".ci/run", scripts);
+    assertThat(check.in(Project.ROOT).run()).isEmpty();
+  }
+}
