@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.distributary.sandbox.ElasticsearchServer;
 import io.distributary.sandbox.Http;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** Reads {@link Rows} from Elasticsearch. */
@@ -15,7 +15,7 @@ public final class ElasticsearchRows {
   public static Rows read(ElasticsearchServer server, String index) {
     Http http = server.http();
     http.send("POST", "/" + index + "/_refresh");
-    SortedMap<String, JsonNode> byId = new TreeMap<>();
+    NavigableMap<String, JsonNode> byId = new TreeMap<>();
     JsonNode page = http.get("/" + index + "/_search?scroll=1m&size=5000&sort=_doc");
     while (!page.at("/hits/hits").isEmpty()) {
       page.at("/hits/hits").forEach(hit -> byId.put(hit.path("_id").asText(), hit.path("_source")));

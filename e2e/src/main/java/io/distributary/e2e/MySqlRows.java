@@ -21,7 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -114,7 +114,7 @@ public final class MySqlRows {
     String from = " FROM (" + sql + ") source";
     List<Column> columns = new ArrayList<>();
     List<String> sortedKey = key.stream().sorted(String.CASE_INSENSITIVE_ORDER).toList();
-    SortedMap<String, JsonNode> byId = new TreeMap<>();
+    NavigableMap<String, JsonNode> byId = new TreeMap<>();
     try (Statement statement = connection.createStatement()) {
       ResultSetMetaData shape =
           statement.executeQuery("SELECT *" + from + " LIMIT 0").getMetaData();

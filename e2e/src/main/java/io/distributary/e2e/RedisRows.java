@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.distributary.sandbox.Http;
 import io.distributary.sandbox.RedisServer;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -24,7 +24,7 @@ public final class RedisRows {
 
   /** The hashes and JSON strings whose keys are {@code prefix:id}. */
   public static Rows read(RedisServer server, String prefix) {
-    SortedMap<String, JsonNode> byId = new TreeMap<>();
+    NavigableMap<String, JsonNode> byId = new TreeMap<>();
     try (Jedis jedis = connect(server)) {
       read(jedis, prefix, "hash", byId);
       boolean hashes = !byId.isEmpty();
@@ -34,7 +34,7 @@ public final class RedisRows {
   }
 
   private static void read(
-      Jedis jedis, String prefix, String type, SortedMap<String, JsonNode> byId) {
+      Jedis jedis, String prefix, String type, NavigableMap<String, JsonNode> byId) {
     ScanParams matching = new ScanParams().match(prefix + ":*").count(5000);
     String cursor = ScanParams.SCAN_POINTER_START;
     do {

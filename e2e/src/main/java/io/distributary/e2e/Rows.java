@@ -12,8 +12,8 @@ import io.distributary.sandbox.Io;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
  * @param byId the rows
  * @param allText whether the values came from a store that has no types
  */
-public record Rows(SortedMap<String, JsonNode> byId, boolean allText) {
+public record Rows(NavigableMap<String, JsonNode> byId, boolean allText) {
   private static final int DIFFERENCES_SHOWN = 10;
   private static final int CHARACTERS_SHOWN = 200;
   private static final Pattern TRAILING_ZEROS =
@@ -40,7 +40,7 @@ public record Rows(SortedMap<String, JsonNode> byId, boolean allText) {
 
   /** From a JSON object of rows by id: {@code {"7": {"id": 7, "status": "paid"}}}. */
   public static Rows parse(String json) {
-    SortedMap<String, JsonNode> byId = new TreeMap<>();
+    NavigableMap<String, JsonNode> byId = new TreeMap<>();
     json(json).forEachEntry(byId::put);
     return new Rows(byId, false);
   }
@@ -117,7 +117,7 @@ public record Rows(SortedMap<String, JsonNode> byId, boolean allText) {
   }
 
   private Rows map(BiFunction<String, JsonNode, JsonNode> change) {
-    SortedMap<String, JsonNode> changed = new TreeMap<>();
+    NavigableMap<String, JsonNode> changed = new TreeMap<>();
     for (Map.Entry<String, JsonNode> row : byId.entrySet()) {
       ObjectNode copy = Http.JSON.createObjectNode();
       row.getValue().forEachEntry((name, value) -> copy.set(name, change.apply(name, value)));

@@ -110,6 +110,7 @@ public final class ConnectWorker extends KafkaProcess {
     return "service:jmx:rmi:///jndi/rmi://" + host() + ":" + jmxPort + "/jmxrmi";
   }
 
+  @SuppressWarnings("BanJNDI") // The address is that of our own child process.
   public JMXConnector connectJmx() {
     return Io.get(() -> JMXConnectorFactory.connect(new JMXServiceURL(jmxUrl())));
   }
