@@ -35,6 +35,11 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-sandbox</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

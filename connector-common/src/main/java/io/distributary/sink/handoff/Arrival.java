@@ -1,0 +1,56 @@
+package io.distributary.sink.handoff;
+
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Message;
+import io.distributary.protocol.MessageDecoder;
+import io.distributary.protocol.Origin;
+import io.distributary.sink.input.InputFormat;
+import io.distributary.sink.state.Position;
+import java.util.List;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record on its way to the writer.
+ *
+ * @param messages null if decoding failed, or was put off because the record will likely be skipped
+ * @param failure thrown by the writer at the record's turn, once all before it are written
+ */
+public record Arrival(
+    Tenure tenure,
+    SinkRecord record,
+    Break precededBy,
+    @Nullable Origin origin,
+    @Nullable List<Message> messages,
+    @Nullable RuntimeException failure) {
+
+  public static Arrival decode(
+      Tenure tenure, SinkRecord record, Break precededBy, InputFormat format) {
+    try {
+      List<Message> messages = format.decode(record);
+      Origin origin = messages.isEmpty() ? null : messages.get(0).origin();
+      return new Arrival(tenure, record, precededBy, origin, messages, null);
+    } catch (RuntimeException e) {
+      Origin origin =
+          e instanceof BadRecordException && record.value() instanceof byte[] bytes
+              ? MessageDecoder.originOf(bytes)
+              : null;
+      return new Arrival(tenure, record, precededBy, origin, null, e);
+    }
+  }
+
+  public static long timestampOf(SinkRecord record) {
+    Long timestamp = record.timestamp();
+    return timestamp == null ? Position.UNKNOWN : timestamp;
+  }
+
+  public long offset() {
+    return record.originalKafkaOffset();
+  }
+
+  /** How errors name the record. */
+  public String coordinates() {
+    return "topic %s, partition %d, offset %d"
+        .formatted(tenure.partition.topic(), tenure.partition.partition(), offset());
+  }
+}

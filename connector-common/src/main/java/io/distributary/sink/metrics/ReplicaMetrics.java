@@ -1,0 +1,99 @@
+package io.distributary.sink.metrics;
+
+import io.distributary.base.Choices;
+import io.distributary.sink.state.PartitionState;
+import io.distributary.sink.state.Phase;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Gathers one partition's figures. */
+public final class ReplicaMetrics implements ReplicaMetricsMXBean {
+  private final Outages outages;
+  private final AtomicLong applied = new AtomicLong();
+  private final AtomicLong skipped = new AtomicLong();
+  private final AtomicLong rejected = new AtomicLong();
+  private final AtomicLong swept = new AtomicLong();
+  private volatile Phase phase = Phase.NEW;
+  private volatile long delayMs;
+  private volatile long drift;
+  private volatile long waitingCommitMs;
+  private volatile long lastRecordMs = System.currentTimeMillis();
+
+  public ReplicaMetrics(Outages outages) {
+    this.outages = outages;
+  }
+
+  /** A change that the source committed at this time is on its way to the store. */
+  public void waiting(long commitMs) {
+    if (waitingCommitMs == 0) {
+      waitingCommitMs = commitMs;
+    }
+  }
+
+  public void saved(PartitionState state, long newlyApplied, long newlySkipped, long newlyBad) {
+    applied.addAndGet(newlyApplied);
+    skipped.addAndGet(newlySkipped);
+    rejected.addAndGet(newlyBad);
+    if (newlyApplied + newlySkipped + newlyBad > 0) {
+      lastRecordMs = System.currentTimeMillis();
+      waitingCommitMs = 0;
+    }
+    phase = state.phase;
+    delayMs = state.delayMs;
+    drift = state.drift;
+  }
+
+  public void swept(long rows) {
+    swept.addAndGet(rows);
+  }
+
+  @Override
+  public String getPhase() {
+    return Choices.text(phase);
+  }
+
+  @Override
+  public long getDelayMs() {
+    long waiting = waitingCommitMs;
+    return Math.max(delayMs, waiting <= 0 ? 0 : System.currentTimeMillis() - waiting);
+  }
+
+  @Override
+  public long getSilenceMs() {
+    return System.currentTimeMillis() - lastRecordMs;
+  }
+
+  @Override
+  public long getRecordsApplied() {
+    return applied.get();
+  }
+
+  @Override
+  public long getRecordsSkipped() {
+    return skipped.get();
+  }
+
+  @Override
+  public long getRecordsRejected() {
+    return rejected.get();
+  }
+
+  @Override
+  public long getRowsSwept() {
+    return swept.get();
+  }
+
+  @Override
+  public long getDrift() {
+    return drift;
+  }
+
+  @Override
+  public long getRetryingMs() {
+    return outages.presentMs();
+  }
+
+  @Override
+  public long getRetryTotalMs() {
+    return outages.totalMs();
+  }
+}

@@ -1,0 +1,77 @@
+package io.distributary.sink.replica;
+
+import io.distributary.protocol.BadRecordException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What becomes of bad records: dead letters under {@code errors.tolerance=all}, else a stop. */
+final class BadRecords {
+  private static final Logger log = LoggerFactory.getLogger(BadRecords.class);
+
+  private final boolean tolerated;
+  private final @Nullable ErrantRecordReporter reporter;
+
+  BadRecords(boolean tolerated, @Nullable ErrantRecordReporter reporter) {
+    this.tolerated = tolerated;
+    this.reporter = reporter;
+  }
+
+  boolean areTolerated() {
+    return tolerated;
+  }
+
+  /** Stops the task just before a bad record. */
+  static final class Stop extends DataException {
+    private static final long serialVersionUID = 1L;
+
+    Stop(Step step) {
+      super(
+          describe(step)
+              + ". All records before it are written. To go on, remove the cause and restart the"
+              + " task, move past the record with Connect's offsets API, or set"
+              + " errors.tolerance=all with a dead-letter topic");
+    }
+  }
+
+  /** Returns once Kafka has the dead letters, so that the offset may move past them. */
+  void report(List<Step> steps) {
+    List<Future<Void>> sent = new ArrayList<>();
+    for (Step step : steps) {
+      if (step.outcome == Step.Outcome.REJECTED && !step.reported) {
+        step.reported = true;
+        if (sent.isEmpty()) {
+          log.warn("{}", describe(step));
+        }
+        if (reporter != null) {
+          sent.add(reporter.report(step.arrival.record(), new BadRecordException(describe(step))));
+        }
+      }
+    }
+    if (sent.size() > 1) {
+      log.warn("{} more bad records were reported with it", sent.size() - 1);
+    }
+    try {
+      for (Future<Void> letter : sent) {
+        letter.get();
+      }
+    } catch (ExecutionException e) {
+      throw new ConnectException("Cannot write to the dead-letter topic", e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The task is stopping");
+    }
+  }
+
+  private static String describe(Step step) {
+    return "Bad record at " + step.arrival.coordinates() + ": " + step.cause;
+  }
+}

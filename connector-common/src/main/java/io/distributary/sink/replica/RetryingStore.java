@@ -1,0 +1,178 @@
+package io.distributary.sink.replica;
+
+import io.distributary.base.Backoff;
+import io.distributary.base.UnavailableException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
+import io.distributary.sink.metrics.Outages;
+import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.RowScan;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A store without transient failures: each call is repeated until it ends in some other way. */
+final class RetryingStore implements Store {
+  private static final Logger log = LoggerFactory.getLogger(RetryingStore.class);
+  private static final long LOG_INTERVAL_MS = 30_000;
+
+  private final Store store;
+  private final Outages outages;
+  private final CountDownLatch closed = new CountDownLatch(1);
+
+  RetryingStore(Store store, Outages outages) {
+    this.store = store;
+    this.outages = outages;
+  }
+
+  private <T> T call(Supplier<T> call) {
+    Backoff backoff = Backoff.forOutage();
+    long logAtMs = 0;
+    try {
+      for (long waitMs = 0; !closed.await(waitMs, TimeUnit.MILLISECONDS); ) {
+        try {
+          T result = call.get();
+          if (outages.isOngoing()) {
+            log.info("The store is back after {} ms", outages.presentMs());
+          }
+          return result;
+        } catch (UnavailableException e) {
+          outages.begin();
+          if (outages.presentMs() >= logAtMs && closed.getCount() > 0) {
+            log.warn("The store is unavailable; retrying until it is back: {}", e.getMessage());
+            logAtMs += LOG_INTERVAL_MS;
+          }
+          waitMs = backoff.nextDelayMs();
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      outages.end();
+    }
+    throw new CancellationException("The task is stopping");
+  }
+
+  private void run(Runnable call) {
+    call(
+        () -> {
+          call.run();
+          return true;
+        });
+  }
+
+  @Override
+  public void checkAccess() {
+    run(store::checkAccess);
+  }
+
+  @Override
+  public Target resolve(Location location, String name) {
+    return call(() -> store.resolve(location, name));
+  }
+
+  @Override
+  public boolean writesByKeyOnly() {
+    return store.writesByKeyOnly();
+  }
+
+  @Override
+  public void admit(Target target, Dataset dataset) {
+    run(() -> store.admit(target, dataset));
+  }
+
+  @Override
+  public Map<Target, String> identify(Collection<Target> targets) {
+    return call(() -> store.identify(targets));
+  }
+
+  @Override
+  public boolean isEmpty(Target target) {
+    return call(() -> store.isEmpty(target));
+  }
+
+  @Override
+  public void define(Target target, Entity schema, @Nullable Dataset dataset) {
+    run(() -> store.define(target, schema, dataset));
+  }
+
+  @Override
+  public boolean hasIndependentRows(Target target) {
+    return call(() -> store.hasIndependentRows(target));
+  }
+
+  @Override
+  public void write(List<Write> writes, List<StateChange> changes) {
+    run(() -> store.write(writes, changes));
+  }
+
+  @Override
+  public List<Write> differing(List<Write> writes) {
+    return call(() -> store.differing(writes));
+  }
+
+  @Override
+  public RowScan scan(Target target, RowScan.Scope scope) {
+    return new RowScan() {
+      private @Nullable RowScan scan;
+
+      @Override
+      public List<RowName> nextPage() {
+        return call(
+            () -> {
+              try {
+                if (scan == null) {
+                  scan = store.scan(target, scope);
+                }
+                return scan.nextPage();
+              } catch (UnavailableException e) {
+                close();
+                throw e;
+              }
+            });
+      }
+
+      @Override
+      public void close() {
+        RowScan open = scan;
+        scan = null;
+        try {
+          if (open != null) {
+            open.close();
+          }
+        } catch (UnavailableException e) {
+          log.debug("Left a scan for the store to drop: {}", e.getMessage());
+        }
+      }
+    };
+  }
+
+  @Override
+  public @Nullable StateDocument read(String id) {
+    return call(() -> Optional.ofNullable(store.read(id))).orElse(null);
+  }
+
+  @Override
+  public Map<String, StateDocument> readAll(String prefix) {
+    return call(() -> store.readAll(prefix));
+  }
+
+  @Override
+  public void close() {
+    closed.countDown();
+    store.close();
+  }
+}

@@ -1,0 +1,99 @@
+package io.distributary.sink.state;
+
+import io.distributary.sink.state.TargetState.Feed;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One connector's state as an operator sees and moves it, from outside its tasks. */
+public final class ReplicaStates {
+  private static final Pattern TOPIC_AND_PARTITION = Pattern.compile("([^/]+)/(\\d+)");
+
+  private final Store store;
+  private final String connector;
+
+  public ReplicaStates(Store store, String connector) {
+    this.store = store;
+    this.connector = connector;
+  }
+
+  public Map<TopicPartition, PartitionState> read() {
+    Map<TopicPartition, PartitionState> states = new HashMap<>();
+    documents().forEach((partition, document) -> states.put(partition, parse(partition, document)));
+    return states;
+  }
+
+  /**
+   * Carries out a request to Connect's offsets API. A null offset resets its partition.
+   *
+   * @param resetAll whether to reset also the partitions that the request does not list
+   */
+  public void alter(Map<TopicPartition, @Nullable Long> offsets, boolean resetAll) {
+    Map<TopicPartition, StateDocument> documents = documents();
+    List<StateChange> changes = new ArrayList<>();
+    documents.forEach(
+        (partition, document) -> {
+          if (offsets.get(partition) == null && (resetAll || offsets.containsKey(partition))) {
+            changes.add(new StateChange(StateFormat.id(connector, partition), document, null));
+          }
+        });
+    offsets.forEach(
+        (partition, offset) -> {
+          if (offset != null) {
+            changes.add(move(partition, documents.get(partition), offset));
+          }
+        });
+    if (resetAll) {
+      store.readAll(StateFormat.TARGETS).forEach((id, document) -> release(id, document, changes));
+    }
+    store.write(List.of(), changes);
+  }
+
+  private StateChange move(TopicPartition partition, @Nullable StateDocument old, long offset) {
+    PartitionState state = old == null ? new PartitionState() : parse(partition, old);
+    state.position = Position.from(offset);
+    state.noteGap();
+    return StateFormat.change(StateFormat.id(connector, partition), old, state);
+  }
+
+  /** The target stays its dataset's, so that a reset replica is rebuilt in place. */
+  private void release(String id, StateDocument document, List<StateChange> changes) {
+    TargetState state = StateFormat.read(id, document, TargetState.class);
+    List<Feed> feeds =
+        state.feeds().stream()
+            .map(feed -> feed.connector().equals(connector) ? feed.released() : feed)
+            .toList();
+    if (!feeds.equals(state.feeds())) {
+      changes.add(StateFormat.change(id, document, state.withFeeds(feeds, state.grant())));
+    }
+  }
+
+  private PartitionState parse(TopicPartition partition, StateDocument document) {
+    return StateFormat.read(StateFormat.id(connector, partition), document, PartitionState.class);
+  }
+
+  private Map<TopicPartition, StateDocument> documents() {
+    String prefix = StateFormat.partitionsOf(connector);
+    Map<TopicPartition, StateDocument> documents = new HashMap<>();
+    store
+        .readAll(prefix)
+        .forEach(
+            (id, document) -> {
+              // Otherwise it is of a connector whose name goes on after a slash.
+              Matcher rest = TOPIC_AND_PARTITION.matcher(id.substring(prefix.length()));
+              if (rest.matches()) {
+                documents.put(
+                    new TopicPartition(rest.group(1), Integer.parseInt(rest.group(2))), document);
+              }
+            });
+    return documents;
+  }
+}

@@ -1,0 +1,139 @@
+package io.distributary.sink.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.protocol.Action;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Key;
+import io.distributary.protocol.Location;
+import io.distributary.protocol.Message;
+import io.distributary.protocol.MessageEncoder;
+import io.distributary.protocol.Origin;
+import io.distributary.protocol.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.utils.Utils;
+
+/** A table {@code shop.NAME (id, a, b)} in memory, published as the source publishes a dataset. */
+public final class DatasetFeed {
+  public static final Entity.TableSchema SCHEMA =
+      new Entity.TableSchema(
+          List.of(
+              new Entity.Column("id", "bigint", false),
+              new Entity.Column("a", "varchar(20)", true),
+              new Entity.Column("b", "varchar(20)", true)),
+          List.of("id"));
+
+  private final Topic topic;
+  private final String table;
+  private final Map<Integer, String> rows = new TreeMap<>();
+  private long[] seqs;
+  private long epoch = 1;
+  private long generation = 1;
+  private long snapshot;
+
+  public DatasetFeed(Topic topic, String table) {
+    this.topic = topic;
+    this.table = table;
+    this.seqs = new long[topic.partitions()];
+  }
+
+  /** What a copy must hold, in the form of {@link SinkContract#rows}. */
+  public Map<String, Map<String, String>> expected() {
+    Map<String, Map<String, String>> expected = new TreeMap<>();
+    rows.forEach((id, a) -> expected.put(id.toString(), Map.of("id", id.toString(), "a", a)));
+    return expected;
+  }
+
+  /** The column {@code a} by id. What a test changes here, no message tells of. */
+  public Map<Integer, String> table() {
+    return rows;
+  }
+
+  /** Sets {@code a}, or with null deletes the row, and publishes the change. */
+  public DatasetFeed change(int id, String a) {
+    rows.compute(id, (any, old) -> a);
+    publish(id, Origin.NONE);
+    return this;
+  }
+
+  public DatasetFeed snapshot() {
+    return begin().republish().end();
+  }
+
+  public DatasetFeed begin() {
+    snapshot++;
+    everywhere(
+        snapshot,
+        Action.SNAPSHOT_BEGIN,
+        new Entity.SnapshotBegin(generation, topic.partitions(), "elsewhere"));
+    return everywhere(snapshot, Action.SCHEMA, SCHEMA);
+  }
+
+  public DatasetFeed republish() {
+    rows.keySet().forEach(id -> publish(id, snapshot));
+    return this;
+  }
+
+  public DatasetFeed end() {
+    return everywhere(snapshot, Action.SNAPSHOT_END, Entity.NONE);
+  }
+
+  public DatasetFeed heartbeat() {
+    return everywhere(Origin.NONE, Action.HEARTBEAT, new Entity.Heartbeat(generation));
+  }
+
+  public DatasetFeed newGeneration() {
+    generation++;
+    return this;
+  }
+
+  public DatasetFeed newEpoch() {
+    epoch++;
+    seqs = new long[topic.partitions()];
+    return this;
+  }
+
+  /** Sends a put that is no part of the table, as a repeat or a replaced task would. */
+  public void stray(long itsEpoch, long seq, int id, String a) {
+    topic.send(
+        0,
+        null,
+        MessageEncoder.encode(
+            row(id, a).withOrigin(new Origin(table, itsEpoch, seq, Origin.NONE, Origin.NONE))));
+  }
+
+  private void publish(int id, long flag) {
+    byte[] key = Integer.toString(id).getBytes(UTF_8);
+    send(
+        Utils.toPositive(Utils.murmur2(key)) % topic.partitions(),
+        key,
+        flag,
+        row(id, rows.get(id)));
+  }
+
+  private Message row(int id, String a) {
+    Location location = new Location.MySql("shop", table, Key.of(Map.of("id", id)));
+    return a == null
+        ? new Message(location, Action.DELETE, Entity.NONE)
+        : new Message(location, Action.PUT, Row.of(new TreeMap<>(Map.of("id", id, "a", a))));
+  }
+
+  private DatasetFeed everywhere(long flag, Action action, Entity entity) {
+    for (int partition = 0; partition < topic.partitions(); partition++) {
+      send(
+          partition,
+          null,
+          flag,
+          new Message(new Location.MySql("shop", table, null), action, entity));
+    }
+    return this;
+  }
+
+  private void send(int partition, byte[] key, long flag, Message message) {
+    long ts = flag == Origin.NONE ? System.currentTimeMillis() : Origin.NONE;
+    Origin origin = new Origin(table, epoch, seqs[partition]++, flag, ts);
+    topic.send(partition, key, MessageEncoder.encode(message.withOrigin(origin)));
+  }
+}
