@@ -161,9 +161,9 @@
         <version>8.0.2</version>
       </dependency>
       <dependency>
-        <groupId>co.elastic.clients</groupId>
-        <artifactId>elasticsearch-java</artifactId>
-        <version>8.19.25</version>
+        <groupId>org.elasticsearch.client</groupId>
+        <artifactId>elasticsearch-rest-client</artifactId>
+        <version>8.19.18</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -18,9 +18,21 @@
       <groupId>io.distributary</groupId>
       <artifactId>distributary-connector-common</artifactId>
     </dependency>
+    <!-- For its parser of column types, which needs no driver. -->
     <dependency>
-      <groupId>co.elastic.clients</groupId>
-      <artifactId>elasticsearch-java</artifactId>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-mysql-common</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The transport of elasticsearch-java. Documents travel as bytes, so its typed API is left out. -->
+    <dependency>
+      <groupId>org.elasticsearch.client</groupId>
+      <artifactId>elasticsearch-rest-client</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

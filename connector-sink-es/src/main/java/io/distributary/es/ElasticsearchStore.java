@@ -1,0 +1,193 @@
+package io.distributary.es;
+
+import static io.distributary.protocol.BadRecordException.quote;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.distributary.es.client.DocumentAddress;
+import io.distributary.es.client.Json;
+import io.distributary.es.client.Reply;
+import io.distributary.es.client.Rest;
+import io.distributary.es.client.Scroll;
+import io.distributary.es.client.ServerError;
+import io.distributary.es.client.StoredDocument;
+import io.distributary.es.document.BatchWriter;
+import io.distributary.es.document.Documents;
+import io.distributary.es.index.Catalog;
+import io.distributary.es.index.Index;
+import io.distributary.es.index.IndexNames;
+import io.distributary.es.index.IndexSchemas;
+import io.distributary.es.index.Indices;
+import io.distributary.es.index.TableSchemas;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
+import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.RowScan;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Elasticsearch has no transactions. So the state is checked before the data and saved after it,
+ * every write is harmless to repeat, and versions fence a task that stalls in between.
+ */
+final class ElasticsearchStore implements Store {
+  private static final int SCAN_PAGE = 5000;
+
+  private final Rest rest;
+  private final Indices indices;
+  private final Catalog catalog;
+  private final Documents documents;
+  private final BatchWriter writer;
+  private final StateIndex state;
+
+  ElasticsearchStore(Rest rest) {
+    this.rest = rest;
+    this.indices = new Indices(rest);
+    this.catalog = new Catalog(indices);
+    this.documents = new Documents(rest, catalog);
+    this.writer = new BatchWriter(rest, catalog, documents);
+    this.state = new StateIndex(rest, indices);
+  }
+
+  @Override
+  public void checkAccess() {
+    state.read(IndexNames.STATE);
+    ObjectNode question = Json.object();
+    ObjectNode onState = question.putArray("index").addObject().put("names", IndexNames.STATE);
+    onState.putArray("privileges").add("read").add("write").add("manage");
+    Reply reply = rest.call("POST", "/_security/user/_has_privileges", question);
+    // A cluster without security does not know the question.
+    if (reply.isOk() && !reply.json().path("has_all_requested").asBoolean()) {
+      throw rest.failure("keep the sink's state", ServerError.of(403, Json.object()));
+    }
+  }
+
+  @Override
+  public Target resolve(Location location, String name) {
+    String index =
+        switch (location.store()) {
+          case MYSQL -> IndexNames.ofTable(name);
+          case ES -> IndexNames.ofIndex(name);
+          case REDIS ->
+              throw new BadRecordException(
+                  "the Elasticsearch sink cannot take a Redis location; send it to a Redis sink");
+        };
+    return new Target(location.store(), "", index);
+  }
+
+  @Override
+  public boolean writesByKeyOnly() {
+    return true;
+  }
+
+  @Override
+  public void admit(Target target, Dataset dataset) {
+    Index index = indices.describe(target.name());
+    if (index != null && index.hasSiblings()) {
+      throw new ConnectException(
+          quote(target.name())
+              + " leads to several indices, so old versions of the dataset's rows would stay"
+              + " visible; give the alias one index, or name an index in target.format");
+    }
+  }
+
+  @Override
+  public Map<Target, String> identify(Collection<Target> targets) {
+    Map<String, String> uuids = catalog.identify(targets.stream().map(Target::name).toList());
+    Map<Target, String> identities = new HashMap<>();
+    for (Target target : targets) {
+      String uuid = uuids.get(target.name());
+      if (uuid != null) {
+        identities.put(target, uuid);
+      }
+    }
+    return identities;
+  }
+
+  @Override
+  public boolean isEmpty(Target target) {
+    try (Scroll ids = ids(target, 1)) {
+      return ids.next().isEmpty();
+    }
+  }
+
+  @Override
+  public void define(Target target, Entity schema, @Nullable Dataset dataset) {
+    catalog.forget(target.name());
+    if (schema instanceof Entity.TableSchema table) {
+      new TableSchemas(indices).apply(target.name(), table, dataset != null);
+    } else if (schema instanceof Entity.IndexSchema index) {
+      new IndexSchemas(indices).apply(target.name(), index);
+    }
+  }
+
+  @Override
+  public boolean hasIndependentRows(Target target) {
+    return true;
+  }
+
+  @Override
+  public void write(List<Write> writes, List<StateChange> changes) {
+    List<StoredDocument> checked = state.check(changes);
+    writer.write(writes, () -> state.check(changes));
+    state.save(changes, checked);
+  }
+
+  @Override
+  public List<Write> differing(List<Write> writes) {
+    return documents.differing(writes);
+  }
+
+  @Override
+  public RowScan scan(Target target, RowScan.Scope scope) {
+    Scroll ids = ids(target, SCAN_PAGE);
+    return new RowScan() {
+      @Override
+      public List<RowName> nextPage() {
+        return ids.next().stream().map(hit -> new RowName(key(target, hit), null)).toList();
+      }
+
+      @Override
+      public void close() {
+        ids.close();
+      }
+    };
+  }
+
+  @Override
+  public @Nullable StateDocument read(String id) {
+    return state.read(id);
+  }
+
+  @Override
+  public Map<String, StateDocument> readAll(String prefix) {
+    return state.readAll(prefix);
+  }
+
+  @Override
+  public void close() {
+    rest.close();
+  }
+
+  private Scroll ids(Target target, int pageSize) {
+    ObjectNode search = Json.object().put("size", pageSize).put("_source", false);
+    search.putArray("sort").add("_doc");
+    return new Scroll(rest, target.name(), search);
+  }
+
+  private static String key(Target target, JsonNode hit) {
+    return new DocumentAddress(
+            target.name(), hit.path("_id").asText(), hit.path("_routing").textValue())
+        .key();
+  }
+}

@@ -1,0 +1,281 @@
+package io.distributary.es.document;
+
+import static io.distributary.protocol.BadRecordException.quote;
+
+import io.distributary.base.Backoff;
+import io.distributary.base.UnavailableException;
+import io.distributary.es.client.DocumentAddress;
+import io.distributary.es.client.Rest;
+import io.distributary.es.client.ServerError;
+import io.distributary.es.index.Catalog;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Location.StoreKind;
+import io.distributary.protocol.Value;
+import io.distributary.sink.store.Lease;
+import io.distributary.sink.store.RejectedWritesException;
+import io.distributary.sink.store.RejectedWritesException.Rejection;
+import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.Write;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies batches. Each send draws new versions, so a request that arrives late loses to every one
+ * that was sent after it, by this task or by its successor.
+ */
+public final class BatchWriter {
+  private static final int BULK_BYTES = 1 << 20;
+  private static final int BULKS_IN_FLIGHT = 3;
+
+  /** After this many sends in a row that get nothing done, the engine's back-off takes over. */
+  private static final int FRUITLESS_SENDS = 4;
+
+  // The last match counts: the reason starts with the document's id, which can be any text.
+  private static final Pattern CURRENT_VERSION =
+      Pattern.compile("(?s).*current version \\[(\\d+)]");
+
+  private final Rest rest;
+  private final Catalog catalog;
+  private final Documents documents;
+  private int bulkBytes = BULK_BYTES;
+
+  public BatchWriter(Rest rest, Catalog catalog, Documents documents) {
+    this.rest = rest;
+    this.catalog = catalog;
+    this.documents = documents;
+  }
+
+  /**
+   * Applies the writes, to the effect of applying them one at a time.
+   *
+   * @param ownershipCheck throws unless the task still owns the writes' partitions
+   * @throws RejectedWritesException once the other writes are applied
+   */
+  public void write(List<Write> writes, Runnable ownershipCheck) {
+    if (writes.isEmpty()) {
+      return;
+    }
+    Strays strays = new Strays(rest, catalog, documents, writes);
+    List<Rejection> rejections;
+    do {
+      rejections = new ArrayList<>();
+      try {
+        for (List<Write> round : Rounds.of(admitted(writes, rejections))) {
+          new Round(rejections, ownershipCheck).apply(round);
+        }
+      } catch (StaleStateException e) {
+        strays.requireNone();
+        throw e;
+      }
+      strays.requireNone();
+    } while (learnedNewMappings(rejections));
+    if (!rejections.isEmpty()) {
+      throw new RejectedWritesException(rejections);
+    }
+  }
+
+  /** Leaves out what cannot be sent, and what has no index to act on. */
+  private List<Write> admitted(List<Write> writes, List<Rejection> rejections) {
+    List<Write> admitted = new ArrayList<>(writes.size());
+    Map<String, Boolean> exists = new HashMap<>();
+    Map<String, String> refused = new HashMap<>();
+    for (Write write : writes) {
+      String name = write.target().name();
+      String fault = refused.isEmpty() ? null : refused.get(name);
+      fault = fault == null ? fault(write) : fault;
+      if (fault == null) {
+        try {
+          if (write.action() == Action.PUT && !exists.getOrDefault(name, false)) {
+            catalog.createIfMissing(name);
+            exists.put(name, true);
+          }
+          if (exists.computeIfAbsent(name, index -> catalog.find(index) != null)) {
+            admitted.add(write);
+          }
+        } catch (BadRecordException e) {
+          fault = String.valueOf(e.getMessage());
+          refused.put(name, fault);
+        }
+      }
+      if (fault != null) {
+        rejections.add(new Rejection(write, fault));
+      }
+    }
+    return admitted;
+  }
+
+  private static @Nullable String fault(Write write) {
+    Action action = write.action();
+    if (write.id() == null
+        || (action != Action.PUT && action != Action.PATCH && action != Action.DELETE)) {
+      return "Elasticsearch cannot carry out this " + action.text();
+    }
+    if (write.target().holds() == StoreKind.ES && !DocumentAddress.fits(write.id())) {
+      return "location.id is longer than the " + DocumentAddress.LONGEST_ID + " bytes of an id";
+    }
+    return null;
+  }
+
+  /** A row may have been refused only because it was fitted to mappings that have since grown. */
+  private boolean learnedNewMappings(List<Rejection> rejections) {
+    boolean learned = false;
+    for (String name :
+        rejections.stream()
+            .map(rejection -> rejection.write().target())
+            .filter(target -> target.holds() == StoreKind.MYSQL)
+            .map(target -> target.name())
+            .distinct()
+            .toList()) {
+      learned |= catalog.reload(name);
+    }
+    return learned;
+  }
+
+  /** Sends one round, and again what the server could not take yet. */
+  private final class Round implements BulkPipeline.Listener {
+    private final List<Rejection> rejections;
+    private final Runnable ownershipCheck;
+
+    /** For each write that met a later version, that version. */
+    private final IdentityHashMap<Write, Long> versionsMet = new IdentityHashMap<>();
+
+    private List<Write> again = new ArrayList<>();
+    private boolean conflicted;
+    private boolean shrank;
+    private @Nullable ServerError setback;
+
+    Round(List<Rejection> rejections, Runnable ownershipCheck) {
+      this.rejections = rejections;
+      this.ownershipCheck = ownershipCheck;
+    }
+
+    void apply(List<Write> round) {
+      Backoff backoff = new Backoff(Duration.ofMillis(20), Duration.ofMillis(200));
+      int fruitless = 0;
+      for (List<Write> pending = round; !pending.isEmpty(); pending = again) {
+        boolean busy = setback != null && setback.kind() == ServerError.Kind.BUSY;
+        if (busy) {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(backoff.nextDelayMs()));
+        }
+        if (conflicted) {
+          // Renewed before the check: a task that takes over after it still gets later versions.
+          pending.stream().map(Write::lease).distinct().forEach(Lease::renew);
+        }
+        if (conflicted || busy) {
+          ownershipCheck.run();
+        }
+        send(pending, busy ? 1 : BULKS_IN_FLIGHT);
+        fruitless = again.size() < pending.size() || shrank ? 0 : fruitless + 1;
+        if (fruitless == FRUITLESS_SENDS) {
+          throw new UnavailableException("Elasticsearch keeps putting writes off: " + setback);
+        }
+      }
+    }
+
+    private void send(List<Write> writes, int inFlight) {
+      again = new ArrayList<>();
+      conflicted = false;
+      shrank = false;
+      setback = null;
+      try (BulkPipeline bulks = new BulkPipeline(rest, this, bulkBytes, inFlight, writes.size())) {
+        List<Write> patches = new ArrayList<>();
+        for (Write write : writes) {
+          switch (write.action()) {
+            case PATCH -> patches.add(write);
+            case DELETE -> bulks.add(write, version(write), null);
+            default -> add(bulks, write, () -> documents.fields(write).json());
+          }
+        }
+        documents.read(
+            patches,
+            (patch, stored) -> {
+              if (stored.hasNoIndex()) {
+                throw Catalog.gone(patch.target().name());
+              }
+              add(bulks, patch, () -> documents.patched(patch, stored));
+            });
+        bulks.finish();
+      }
+    }
+
+    private void add(BulkPipeline bulks, Write write, Supplier<@Nullable Value> document) {
+      try {
+        Value source = document.get();
+        if (source != null) {
+          bulks.add(write, version(write), source);
+        }
+      } catch (BadRecordException e) {
+        rejections.add(new Rejection(write, String.valueOf(e.getMessage())));
+      }
+    }
+
+    /**
+     * Another program's versions can lie beyond any lease; such a document goes on from its own.
+     */
+    private long version(Write write) {
+      long version = write.lease().nextVersion();
+      Long met = versionsMet.isEmpty() ? null : versionsMet.get(write);
+      if (met == null || met < version) {
+        return version;
+      }
+      return met == Long.MAX_VALUE ? met : met + 1;
+    }
+
+    @Override
+    public void failed(Write write, ServerError error) {
+      String index = write.target().name();
+      switch (error.kind()) {
+        case INVALID ->
+            rejections.add(
+                new Rejection(
+                    write,
+                    "the index "
+                        + quote(index)
+                        + " refuses the document: "
+                        + error.documentFault()));
+        case BUSY -> putOff(write, error);
+        case CONFLICT -> {
+          Matcher current = CURRENT_VERSION.matcher(error.reason());
+          if (current.lookingAt()) {
+            versionsMet.put(write, Long.parseLong(current.group(1)));
+          }
+          conflicted = true;
+          putOff(write, error);
+        }
+        case NO_INDEX -> throw Catalog.gone(index);
+        default -> throw rest.failure("write to " + quote(index), error);
+      }
+    }
+
+    private void putOff(Write write, ServerError error) {
+      setback = error;
+      again.add(write);
+    }
+
+    @Override
+    public void tooLarge(List<Write> writes, int bytes) {
+      if (writes.size() > 1) {
+        bulkBytes = Math.min(bulkBytes, bytes / 2);
+        shrank = true;
+        again.addAll(writes);
+      } else {
+        rejections.add(
+            new Rejection(
+                writes.get(0),
+                "the document needs a request of %d bytes; raise the cluster's http.max_content_length"
+                    .formatted(bytes)));
+      }
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.distributary.es.document;
+
+import io.distributary.es.client.Bulk;
+import io.distributary.es.client.DocumentAddress;
+import io.distributary.es.client.Reply;
+import io.distributary.es.client.Rest;
+import io.distributary.es.client.ServerError;
+import io.distributary.protocol.Value;
+import io.distributary.sink.store.Write;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Sends writes to different documents in bulks of bounded size, several at a time. */
+final class BulkPipeline implements AutoCloseable {
+  /** Hears what did not go in. */
+  interface Listener {
+    void failed(Write write, ServerError error);
+
+    /** The request that held these had more bytes than the server takes. */
+    void tooLarge(List<Write> writes, int bytes);
+  }
+
+  private record Sent(Bulk bulk, List<Write> writes, Rest.Call call) {}
+
+  private static final int BYTES_OF_AN_ACTION = 100;
+
+  private final Rest rest;
+  private final Listener listener;
+  private final int bulkBytes;
+  private final int mostInFlight;
+  private final Deque<Sent> inFlight = new ArrayDeque<>();
+  private @Nullable Bulk bulk;
+  private List<Write> writes = new ArrayList<>();
+  private int writesToCome;
+
+  BulkPipeline(Rest rest, Listener listener, int bulkBytes, int mostInFlight, int expectedWrites) {
+    this.rest = rest;
+    this.listener = listener;
+    this.bulkBytes = bulkBytes;
+    this.mostInFlight = mostInFlight;
+    this.writesToCome = expectedWrites;
+  }
+
+  /** With no source, the document is deleted. */
+  void add(Write write, long version, @Nullable Value source) {
+    DocumentAddress address = Documents.address(write);
+    int bytes = BYTES_OF_AN_ACTION + (source == null ? 0 : source.length());
+    if (bulk != null && bulk.length() + bytes > bulkBytes) {
+      send();
+    }
+    if (bulk == null) {
+      int expected = (int) Math.max(bytes, Math.min(bulkBytes, (long) bytes * writesToCome));
+      bulk = new Bulk(address.index(), expected + 4 * BYTES_OF_AN_ACTION);
+    }
+    bulk.addVersioned(address, version, source);
+    writes.add(write);
+    writesToCome--;
+  }
+
+  /** Returns once the listener has heard all that it will. */
+  void finish() {
+    send();
+    while (!inFlight.isEmpty()) {
+      awaitOldest();
+    }
+  }
+
+  @Override
+  public void close() {
+    inFlight.forEach(sent -> sent.call().cancel());
+  }
+
+  private void send() {
+    Bulk full = bulk;
+    if (full == null) {
+      return;
+    }
+    if (inFlight.size() == mostInFlight) {
+      awaitOldest();
+    }
+    inFlight.add(new Sent(full, writes, full.send(rest)));
+    bulk = null;
+    writes = new ArrayList<>();
+  }
+
+  private void awaitOldest() {
+    Sent sent = inFlight.remove();
+    Reply reply = sent.call().await();
+    if (reply.isOk()) {
+      List<Optional<ServerError>> outcomes = sent.bulk().outcomes(reply);
+      for (int i = 0; i < outcomes.size(); i++) {
+        if (outcomes.get(i).isPresent()) {
+          listener.failed(sent.writes().get(i), outcomes.get(i).get());
+        }
+      }
+    } else if (reply.isTooLarge()) {
+      listener.tooLarge(sent.writes(), sent.bulk().length());
+    } else {
+      ServerError error = reply.error();
+      if (error.kind() != ServerError.Kind.BUSY) {
+        throw rest.failure("write documents", error);
+      }
+      sent.writes().forEach(write -> listener.failed(write, error));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.distributary.es.document;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.es.client.DocumentAddress;
+import io.distributary.es.client.Json;
+import io.distributary.es.client.Rest;
+import io.distributary.es.client.StoredDocument;
+import io.distributary.es.index.Catalog;
+import io.distributary.es.index.Index;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Location.StoreKind;
+import io.distributary.protocol.Row;
+import io.distributary.protocol.Value;
+import io.distributary.sink.store.Write;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The documents that writes name: where they lie, what they hold, and what they are to hold. */
+public final class Documents {
+  private static final int MOST_READ_AT_ONCE = 2000;
+  private static final int BYTES_READ_AT_ONCE = 2 << 20;
+
+  private final Rest rest;
+  private final Catalog catalog;
+  private final Map<String, RowFitter> fitters = new HashMap<>();
+
+  // Follows the documents' size, which is known only once they are read.
+  private int readAtOnce = 16;
+
+  public Documents(Rest rest, Catalog catalog) {
+    this.rest = rest;
+    this.catalog = catalog;
+  }
+
+  /** Those of these puts and deletes that would change a document. */
+  public List<Write> differing(List<Write> writes) {
+    List<Write> differing = new ArrayList<>();
+    read(
+        writes,
+        (write, stored) -> {
+          if (differs(write, stored)) {
+            differing.add(write);
+          }
+        });
+    return differing;
+  }
+
+  static String key(Write write) {
+    return Objects.requireNonNull(write.id());
+  }
+
+  static DocumentAddress address(Write write) {
+    return DocumentAddress.of(write.target().name(), key(write));
+  }
+
+  /** Hands over each write with its document as it now is, in bounded memory. */
+  void read(List<Write> writes, BiConsumer<Write, StoredDocument> reader) {
+    for (int from = 0; from < writes.size(); ) {
+      List<Write> some = writes.subList(from, Math.min(writes.size(), from + readAtOnce));
+      List<StoredDocument> stored =
+          StoredDocument.get(rest, some.stream().map(Documents::address).toList());
+      long bytes = 1;
+      for (int i = 0; i < some.size(); i++) {
+        bytes += stored.get(i).length();
+        reader.accept(some.get(i), stored.get(i));
+      }
+      long fitting = (long) BYTES_READ_AT_ONCE * some.size() / bytes;
+      readAtOnce =
+          (int) Math.max(1, Math.min(fitting, Math.min(MOST_READ_AT_ONCE, 4 * readAtOnce)));
+      from += some.size();
+    }
+  }
+
+  /** The fields of a put or patch, as the index takes them. */
+  Row fields(Write write) {
+    Row row = (Row) write.entity();
+    Index index =
+        write.target().holds() == StoreKind.MYSQL ? catalog.find(write.target().name()) : null;
+    if (index == null) {
+      return row;
+    }
+    RowFitter fitter = fitters.get(write.target().name());
+    if (fitter == null || !fitter.isFor(index)) {
+      fitter = new RowFitter(index);
+      fitters.put(write.target().name(), fitter);
+    }
+    return fitter.fit(row);
+  }
+
+  /** The document after a patch, or null if there is none to patch. */
+  @Nullable Value patched(Write patch, StoredDocument stored) {
+    Value source = stored.source();
+    if (source == null) {
+      return null;
+    }
+    Map<String, Value> merged = source.row().toMap();
+    merged.putAll(fields(patch).toMap());
+    return Value.of(merged);
+  }
+
+  private boolean differs(Write write, StoredDocument stored) {
+    if (write.action() == Action.DELETE) {
+      return stored.exists();
+    }
+    try {
+      Value source = stored.source();
+      Value wanted = fields(write).json();
+      return source == null
+          || !(source.equals(wanted)
+              || Json.tree(source).equals(Documents::compareScalars, Json.tree(wanted)));
+    } catch (BadRecordException e) {
+      return true;
+    }
+  }
+
+  private static int compareScalars(JsonNode one, JsonNode other) {
+    if (one.isNumber() && other.isNumber()) {
+      return one.decimalValue().compareTo(other.decimalValue());
+    }
+    return one.equals(other) ? 0 : 1;
+  }
+}

@@ -1,0 +1,102 @@
+package io.distributary.es.index;
+
+import static io.distributary.protocol.BadRecordException.quote;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.distributary.es.client.Json;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Value;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Creates an index as a schema message gives it, or adds what an existing one lacks. */
+public final class IndexSchemas {
+  private static final List<List<String>> NARROW_TO_WIDE =
+      List.of(
+          List.of("byte", "short", "integer", "long"), List.of("half_float", "float", "double"));
+
+  private final Indices indices;
+
+  public IndexSchemas(Indices indices) {
+    this.indices = indices;
+  }
+
+  public void apply(String name, Entity.IndexSchema schema) {
+    JsonNode mappings = tree(schema.mappings());
+    ObjectNode settings = Json.object();
+    flatten("", tree(schema.settings()), settings);
+    Index index = indices.describe(name);
+    if (index == null) {
+      index = indices.create(name, settings, mappings);
+    }
+    // Another task may have won the race to create it, with another schema.
+    ObjectNode merged = index.mappings().isObject() ? index.mappings().deepCopy() : Json.object();
+    addMissing("mappings", mappings, merged);
+    index.settings().fieldNames().forEachRemaining(settings::remove);
+    if (!settings.isEmpty()) {
+      indices.putSettings(index, settings);
+    }
+    if (!merged.equals(index.mappings())) {
+      indices.putMappings(index, merged);
+    }
+  }
+
+  private static JsonNode tree(@Nullable Value value) {
+    return value == null ? Json.object() : Json.tree(value);
+  }
+
+  /** Settings may be nested or dotted, and with or without "index". */
+  private static void flatten(String prefix, JsonNode settings, ObjectNode flat) {
+    for (Map.Entry<String, JsonNode> setting : settings.properties()) {
+      String name = prefix + setting.getKey();
+      if (setting.getValue().isObject()) {
+        flatten(name + ".", setting.getValue(), flat);
+      } else if (!setting.getValue().isNull()) {
+        flat.set(name.startsWith("index.") ? name : "index." + name, setting.getValue());
+      }
+    }
+  }
+
+  /** The server resets what an update leaves out, so the update is the old mapping and more. */
+  private static void addMissing(String owner, JsonNode given, ObjectNode existing) {
+    for (Map.Entry<String, JsonNode> entry : given.properties()) {
+      String name = entry.getKey();
+      JsonNode wanted = entry.getValue();
+      JsonNode present = existing.putIfAbsent(name, wanted);
+      if (present instanceof ObjectNode inner && !name.equals("_meta")) {
+        addMissing(name, wanted, inner);
+      } else if (present instanceof ArrayNode templates && name.equals("dynamic_templates")) {
+        addMissingTemplates(wanted, templates);
+      } else if (present != null && name.equals("type") && !holds(present, wanted)) {
+        throw new BadRecordException(
+            "the field %s is mapped as %s, and Elasticsearch cannot change it to %s; use a new index"
+                .formatted(quote(owner), present.asText(), quote(wanted.asText())));
+      }
+    }
+  }
+
+  private static void addMissingTemplates(JsonNode given, ArrayNode existing) {
+    for (JsonNode template : given) {
+      if (template.propertyStream().noneMatch(named -> hasTemplate(existing, named.getKey()))) {
+        existing.add(template);
+      }
+    }
+  }
+
+  static boolean hasTemplate(JsonNode templates, String name) {
+    return templates.valueStream().anyMatch(template -> template.has(name));
+  }
+
+  private static boolean holds(JsonNode present, JsonNode wanted) {
+    return present.equals(wanted)
+        || NARROW_TO_WIDE.stream()
+            .anyMatch(
+                types ->
+                    types.contains(wanted.asText())
+                        && types.indexOf(wanted.asText()) < types.indexOf(present.asText()));
+  }
+}

@@ -1,0 +1,169 @@
+package io.distributary.es.index;
+
+import static io.distributary.protocol.BadRecordException.quote;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.distributary.base.UnavailableException;
+import io.distributary.es.client.Json;
+import io.distributary.es.client.Reply;
+import io.distributary.es.client.Rest;
+import io.distributary.es.client.ServerError;
+import io.distributary.protocol.BadRecordException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Describes, creates and alters indices. */
+public final class Indices {
+  private static final String GC_DELETES = "index.gc_deletes";
+
+  // A deleted document's version fences a stalled task, and costs the node heap, for this long.
+  private static final String DELETES_REMEMBERED = "10m";
+
+  // The server takes request lines of 4 KB.
+  private static final int LONGEST_LIST = 2500;
+
+  private final Rest rest;
+
+  public Indices(Rest rest) {
+    this.rest = rest;
+  }
+
+  public @Nullable Index describe(String name) {
+    return describe(List.of(name), "").get(name);
+  }
+
+  /** The identity of each of these that exists. */
+  public Map<String, String> identities(Collection<String> names) {
+    Map<String, String> identities = new HashMap<>();
+    describe(names, "&features=aliases,settings")
+        .forEach((name, index) -> identities.put(name, index.identity()));
+    return identities;
+  }
+
+  /**
+   * Creates an index, unless another task just has. Templates apply where the arguments are silent.
+   *
+   * @param settings by their full, dotted names
+   */
+  public Index create(String name, ObjectNode settings, JsonNode mappings) {
+    ObjectNode request = Json.object();
+    request.putObject("settings").put(GC_DELETES, DELETES_REMEMBERED).setAll(settings);
+    if (!mappings.isEmpty()) {
+      request.set("mappings", mappings);
+    }
+    Reply reply = rest.call("PUT", "/" + Rest.segment(name), request);
+    if (!reply.isOk() && !reply.error().type().equals("resource_already_exists_exception")) {
+      throw refusal("create the index", name, reply.error());
+    }
+    return require(name);
+  }
+
+  public Index require(String name) {
+    Index index = describe(name);
+    if (index == null) {
+      throw deletedMeanwhile(name);
+    }
+    return index;
+  }
+
+  void putMappings(Index index, JsonNode mappings) {
+    alter(index, "/_mapping", mappings, "add to the mappings of");
+  }
+
+  void putSettings(Index index, JsonNode settings) {
+    alter(index, "/_settings", settings, "add to the settings of");
+  }
+
+  private void alter(Index index, String part, JsonNode change, String doing) {
+    IndexNames.requireWritable(index.name(), index.name());
+    Reply reply = rest.call("PUT", "/" + Rest.segment(index.name()) + part, change);
+    if (!reply.isOk()) {
+      throw refusal(doing, index.name(), reply.error());
+    }
+  }
+
+  private RuntimeException refusal(String doing, String name, ServerError error) {
+    String what = doing + " " + quote(name);
+    if (error.type().equals("validation_exception")) {
+      // The cluster is full: it has its greatest number of shards.
+      return new UnavailableException("cannot " + what + " yet: " + error.words());
+    }
+    return switch (error.kind()) {
+      case NO_INDEX -> deletedMeanwhile(name);
+      case INVALID -> new BadRecordException("cannot " + what + ": " + error.words());
+      default -> rest.failure(what, error);
+    };
+  }
+
+  private static UnavailableException deletedMeanwhile(String name) {
+    return new UnavailableException(
+        "the index " + quote(name) + " was just deleted, or the user lacks view_index_metadata");
+  }
+
+  private Map<String, Index> describe(Collection<String> names, String options) {
+    Map<String, Index> found = new HashMap<>();
+    List<String> some = new ArrayList<>();
+    int length = 0;
+    for (String name : Set.copyOf(names)) {
+      some.add(name);
+      length += Rest.segment(name).length() + 1;
+      if (length > LONGEST_LIST) {
+        describeAtOnce(some, options, found);
+        some.clear();
+        length = 0;
+      }
+    }
+    if (!some.isEmpty()) {
+      describeAtOnce(some, options, found);
+    }
+    return found;
+  }
+
+  private void describeAtOnce(List<String> names, String options, Map<String, Index> found) {
+    StringJoiner path =
+        new StringJoiner(",", "/", "?ignore_unavailable=true&flat_settings=true" + options);
+    names.forEach(name -> path.add(Rest.segment(name)));
+    Reply reply = rest.call("GET", path.toString());
+    if (!reply.isOk()) {
+      throw rest.failure("describe indices", reply.error());
+    }
+    JsonNode all = reply.json();
+    for (String name : names) {
+      Index index =
+          all.has(name) ? Index.of(name, all.get(name), List.of(all.get(name))) : behind(name, all);
+      if (index != null) {
+        found.put(name, index);
+      }
+    }
+  }
+
+  /** The index that takes the writes to an alias or a data stream. */
+  private static @Nullable Index behind(String name, JsonNode all) {
+    List<Map.Entry<String, JsonNode>> members =
+        all.properties().stream()
+            .filter(
+                index ->
+                    index.getValue().path("aliases").has(name)
+                        || index.getValue().path("data_stream").asText().equals(name))
+            .toList();
+    return members.stream()
+        .filter(
+            index -> index.getValue().path("aliases").path(name).path("is_write_index").asBoolean())
+        .findFirst()
+        .or(() -> members.stream().findFirst())
+        .map(
+            index ->
+                Index.of(
+                    index.getKey(),
+                    index.getValue(),
+                    members.stream().map(Map.Entry::getValue).toList()))
+        .orElse(null);
+  }
+}
