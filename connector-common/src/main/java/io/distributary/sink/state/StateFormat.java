@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids and the JSON of state documents. */
 public final class StateFormat {
-  static final String TARGETS = "target/";
+  /** What the ids of targets' documents start with. All others say how far a replica has got. */
+  public static final String TARGETS = "target/";
 
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();

@@ -1,0 +1,89 @@
+package io.distributary.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.protocol.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import redis.clients.jedis.commands.ProtocolCommand;
+import redis.clients.jedis.util.RedisOutputStream;
+
+/**
+ * One Redis command. Jedis's own commands take whole arrays; this one also takes a {@link Value},
+ * whose text goes from the record's bytes to the socket with no copy between.
+ */
+final class Command {
+  // Lua cannot unpack 8,000 values. Even, so that no pair is split.
+  private static final int MOST_ITEMS = 2_000;
+
+  private final ProtocolCommand name;
+  private final Object[] arguments;
+
+  /** An argument is bytes, a value without escapes, a keyword, or anything with a text. */
+  Command(ProtocolCommand name, Object... arguments) {
+    this.name = name;
+    this.arguments = arguments;
+  }
+
+  /** As few commands as carry all the items, each with the same leading arguments. */
+  static List<Command> wide(ProtocolCommand name, List<?> leading, List<?> items) {
+    List<Command> commands = new ArrayList<>(1);
+    for (int from = 0; from < items.size(); from += MOST_ITEMS) {
+      List<Object> arguments = new ArrayList<>(leading);
+      arguments.addAll(items.subList(from, Math.min(items.size(), from + MOST_ITEMS)));
+      commands.add(new Command(name, arguments.toArray()));
+    }
+    return commands;
+  }
+
+  /**
+   * A value's text as an argument.
+   *
+   * @throws io.distributary.protocol.BadRecordException if it has no UTF-8 form
+   */
+  static Object textOf(Value value) {
+    return value.isEscaped() ? value.utf8() : value;
+  }
+
+  ProtocolCommand name() {
+    return name;
+  }
+
+  List<Object> arguments() {
+    return Arrays.asList(arguments);
+  }
+
+  /** The first argument, which is the key of a command on one key. */
+  byte[] key() {
+    return (byte[]) arguments[0];
+  }
+
+  void writeTo(RedisOutputStream out) throws IOException {
+    out.write((byte) '*');
+    out.writeIntCrLf(1 + arguments.length);
+    write(out, name.getRaw());
+    for (Object argument : arguments) {
+      write(out, argument);
+    }
+  }
+
+  private static void write(RedisOutputStream out, Object argument) throws IOException {
+    if (argument instanceof Value value) {
+      int quotes = value.kind() == Value.Kind.STRING ? 1 : 0;
+      write(out, value.array(), value.offset() + quotes, value.length() - 2 * quotes);
+    } else {
+      byte[] bytes = argument instanceof byte[] raw ? raw : argument.toString().getBytes(UTF_8);
+      write(out, bytes, 0, bytes.length);
+    }
+  }
+
+  private static void write(RedisOutputStream out, byte[] bytes, int offset, int length)
+      throws IOException {
+    out.write((byte) '$');
+    out.writeIntCrLf(length);
+    out.write(bytes, offset, length);
+    out.writeCrLf();
+  }
+}

@@ -1,0 +1,203 @@
+package io.distributary.redis;
+
+import static redis.clients.jedis.Protocol.Command.HELLO;
+import static redis.clients.jedis.Protocol.Command.SENTINEL;
+
+import io.distributary.base.ConnectionSettings;
+import io.distributary.base.SettingException;
+import io.distributary.base.TrustSetting;
+import io.distributary.base.UnavailableException;
+import io.distributary.redis.RedisSettings.Login;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.security.cert.CertificateException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.util.IOUtils;
+
+/** Opens links that are logged in, and can close them all. */
+final class Dialer implements AutoCloseable {
+  private static final int OLDEST_MAJOR_VERSION = 7;
+
+  /** A link, and what the server says it is: standalone, cluster or sentinel. */
+  record Greeted(Link link, String mode) {
+    boolean isCluster() {
+      return mode.equals("cluster");
+    }
+  }
+
+  private final RedisSettings settings;
+  private final List<HostAndPort> hosts;
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  Dialer(RedisSettings settings) {
+    this.settings = settings;
+    this.hosts = new ArrayList<>(settings.url().hosts());
+  }
+
+  /** The first of the URL's hosts that answers, or the primary that it names as a Sentinel. */
+  Greeted entrance() {
+    String primaryName = settings.url().primaryName();
+    List<String> failures = new ArrayList<>();
+    while (failures.size() < hosts.size()) {
+      try {
+        return node(primaryName == null ? hosts.get(0) : primary(hosts.get(0), primaryName));
+      } catch (UnavailableException e) {
+        failures.add(String.valueOf(e.getMessage()));
+        Collections.rotate(hosts, -1);
+      }
+    }
+    throw new UnavailableException(String.join("; ", failures));
+  }
+
+  /** Makes {@link #entrance} start with another host, since this one led nowhere. */
+  void preferAnother() {
+    Collections.rotate(hosts, -1);
+  }
+
+  Greeted node(HostAndPort address) {
+    Greeted node = open(address, settings.login());
+    if (node.mode().equals("sentinel")) {
+      node.link().close();
+      throw new SettingException(
+          ConnectionSettings.URL,
+          address + " is a Sentinel; write redis-sentinel://host:port/name-of-the-primary");
+    }
+    return node;
+  }
+
+  /** Closes every link, and so ends any transaction or choice of database on it. */
+  void hangUp() {
+    sockets.forEach(IOUtils::closeQuietly);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    hangUp();
+  }
+
+  private HostAndPort primary(HostAndPort address, String name) {
+    Greeted sentinel = open(address, settings.sentinelLogin());
+    try (Link link = sentinel.link()) {
+      if (!sentinel.mode().equals("sentinel")) {
+        throw new SettingException(
+            ConnectionSettings.URL, address + " is no Sentinel; give the Sentinels' ports");
+      }
+      Command question = new Command(SENTINEL, "get-master-addr-by-name", name);
+      Object reply = link.attempt(question);
+      if (Replies.code(reply).equals("NOPERM")) {
+        throw new SettingException(
+            RedisSettings.SENTINEL_USER, "needs +sentinel|get-master-addr-by-name");
+      }
+      if (Replies.checked(question, reply) == Replies.NIL) {
+        throw new SettingException(
+            ConnectionSettings.URL,
+            "the Sentinel at " + address + " has no primary of that name; see SENTINEL MASTERS");
+      }
+      List<Object> parts = Replies.list(reply);
+      return new HostAndPort(
+          Replies.text(parts.get(0)), Integer.parseInt(Replies.text(parts.get(1))));
+    }
+  }
+
+  private Greeted open(HostAndPort address, Login login) {
+    Link link = connect(address);
+    try {
+      Map<String, String> server = hello(link, login);
+      String version = server.getOrDefault("version", "");
+      String mode = server.getOrDefault("mode", "");
+      if (!mode.equals("sentinel")
+          && Integer.parseInt(version.split("\\.", 2)[0]) < OLDEST_MAJOR_VERSION) {
+        throw new SettingException(
+            ConnectionSettings.URL, address + " is Redis " + version + "; upgrade it to 7.0");
+      }
+      return new Greeted(link, mode);
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  private Map<String, String> hello(Link link, Login login) {
+    Command hello =
+        login.user() == null && login.password() == null
+            ? new Command(HELLO, 2)
+            : new Command(
+                HELLO,
+                2,
+                "AUTH",
+                Objects.requireNonNullElse(login.user(), "default"),
+                Objects.requireNonNullElse(login.password(), ""));
+    Object reply;
+    try {
+      reply = link.attempt(hello);
+    } catch (UnavailableException e) {
+      throw new UnavailableException(
+          e.getMessage()
+              + (settings.tls() == null
+                  ? " (if that port takes TLS, start the URL with rediss)"
+                  : " (if Redis wants a client certificate, set tls-auth-clients no)"));
+    }
+    return switch (Replies.code(reply)) {
+      case "NOAUTH" ->
+          throw new SettingException(login.setting(), link.address() + " asks for a password");
+      case "WRONGPASS" ->
+          throw new SettingException(
+              login.setting(), link.address() + " refuses this user and password");
+      case "DENIED" ->
+          throw new SettingException(
+              login.setting(), link.address() + " is in protected mode; give it a password");
+      default -> Replies.pairs(Replies.checked(hello, reply));
+    };
+  }
+
+  private Link connect(HostAndPort address) {
+    int timeoutMs = Math.toIntExact(settings.timeout().toMillis());
+    Socket socket = new Socket();
+    sockets.removeIf(Socket::isClosed);
+    sockets.add(socket);
+    try {
+      if (closed) {
+        throw new IOException("the task is stopping");
+      }
+      socket.setTcpNoDelay(true);
+      socket.setKeepAlive(true);
+      socket.setSoTimeout(timeoutMs);
+      socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), timeoutMs);
+      SSLContext tls = settings.tls();
+      Socket top = tls == null ? socket : secure(tls, socket, address);
+      return new Link(address, socket, top, settings.timeout());
+    } catch (IOException e) {
+      IOUtils.closeQuietly(socket);
+      if (e.getCause() instanceof CertificateException) {
+        throw new SettingException(
+            TrustSetting.CA, "cannot trust the certificate of " + address + ": " + e.getMessage());
+      }
+      throw new UnavailableException("Cannot reach Redis at " + address + ": " + e);
+    }
+  }
+
+  private static Socket secure(SSLContext tls, Socket socket, HostAndPort address)
+      throws IOException {
+    SSLSocket secured =
+        (SSLSocket)
+            tls.getSocketFactory().createSocket(socket, address.getHost(), address.getPort(), true);
+    SSLParameters parameters = secured.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    secured.setSSLParameters(parameters);
+    secured.startHandshake();
+    return secured;
+  }
+}

@@ -1,0 +1,75 @@
+package io.distributary.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.sink.store.Target;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** The names of rows' keys, and of the sink's own. They are stored, so they never change. */
+final class Names {
+  static final String OWN_PREFIX = "_distributary:";
+
+  /** Stands for the slot of a key outside a Cluster. */
+  static final int NO_SLOT = -1;
+
+  private Names() {}
+
+  /** For each slot, the least number that hashes to it. Worked out only for a Cluster. */
+  private static final class Tags {
+    static final int[] OF_SLOT = new int[Protocol.CLUSTER_HASHSLOTS];
+
+    static {
+      for (int tag = 1, found = 0; found < OF_SLOT.length; tag++) {
+        int slot = JedisClusterCRC16.getSlot(Integer.toString(tag));
+        if (OF_SLOT[slot] == 0) {
+          OF_SLOT[slot] = tag;
+          found++;
+        }
+      }
+    }
+  }
+
+  static int db(Target target) {
+    return Integer.parseInt(target.db());
+  }
+
+  /** What the keys of the target's rows start with. */
+  static String prefix(Target target) {
+    return target.name().isEmpty() ? "" : target.name() + ":";
+  }
+
+  static String row(Target target, String id) {
+    return target.name().isEmpty() ? id : target.name() + ":" + id;
+  }
+
+  /** A pattern for SCAN in which the prefix stands only for itself. */
+  static String everyRow(Target target) {
+    return prefix(target).replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
+  }
+
+  /** The set of the ids that a dataset has written to the target. */
+  static byte[] writtenIds(Target target, int slot) {
+    return own(slot, "ids:" + target.name());
+  }
+
+  /** The hash of all state documents. */
+  static byte[] state(int slot) {
+    return own(slot, "state");
+  }
+
+  /** Changes whenever the state with this id does, so that a task can watch its own state only. */
+  static byte[] fence(String stateId) {
+    return own(NO_SLOT, "fence:" + stateId);
+  }
+
+  /** A random token in each database, which goes when the database is flushed. */
+  static byte[] identity() {
+    return own(NO_SLOT, "identity");
+  }
+
+  private static byte[] own(int slot, String name) {
+    String tag = slot == NO_SLOT ? "" : "{" + Tags.OF_SLOT[slot] + "}:";
+    return (OWN_PREFIX + tag + name).getBytes(UTF_8);
+  }
+}

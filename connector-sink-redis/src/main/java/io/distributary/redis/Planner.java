@@ -1,0 +1,192 @@
+package io.distributary.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static redis.clients.jedis.Protocol.Command.GET;
+import static redis.clients.jedis.Protocol.Command.TYPE;
+
+import io.distributary.protocol.Action;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Expiry;
+import io.distributary.protocol.Row;
+import io.distributary.protocol.Value;
+import io.distributary.redis.KeyChange.Guarded;
+import io.distributary.redis.KeyChange.Overwrite;
+import io.distributary.sink.store.RejectedWritesException;
+import io.distributary.sink.store.RejectedWritesException.Rejection;
+import io.distributary.sink.store.Write;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Turns a batch into one change for each key, and finds its bad records. It only reads. */
+final class Planner {
+  private final Deployment redis;
+  private final RowFormat format;
+
+  Planner(Deployment redis, RowFormat format) {
+    this.redis = redis;
+    this.format = format;
+  }
+
+  /** One key's writes, in order, and what the key held before them where that matters. */
+  private static final class KeyWrites {
+    final byte[] key;
+    final List<Write> writes = new ArrayList<>(1);
+    boolean onlyOverwrites = true;
+    Object storedType = Replies.NIL;
+    Object storedString = Replies.NIL;
+
+    KeyWrites(String key) {
+      this.key = key.getBytes(UTF_8);
+    }
+
+    boolean patchesStoredString() {
+      return Replies.text(storedType).equals(KeyEditor.STRING)
+          && writes.stream().anyMatch(write -> write.action() == Action.PATCH);
+    }
+  }
+
+  /**
+   * Plans a batch.
+   *
+   * @throws RejectedWritesException with the bad records in the batch's order
+   */
+  List<KeyChange> plan(List<Write> writes) {
+    IdentityHashMap<Write, String> refused = new IdentityHashMap<>();
+    List<KeyChange> changes = new ArrayList<>(writes.size());
+    byKey(writes, refused)
+        .forEach(
+            (db, keys) -> {
+              lookUp(db, keys.values());
+              for (KeyWrites key : keys.values()) {
+                changes.add(change(db, key, refused));
+              }
+            });
+    if (!refused.isEmpty()) {
+      throw new RejectedWritesException(
+          writes.stream()
+              .filter(refused::containsKey)
+              .map(write -> new Rejection(write, Objects.requireNonNull(refused.get(write))))
+              .toList());
+    }
+    return changes;
+  }
+
+  /**
+   * What an overwrite leaves.
+   *
+   * @throws BadRecordException if it cannot be written
+   */
+  Overwrite outcome(Write overwrite) {
+    return overwrite(db(overwrite), key(overwrite).getBytes(UTF_8), overwrite);
+  }
+
+  private Map<Integer, Map<String, KeyWrites>> byKey(
+      List<Write> writes, IdentityHashMap<Write, String> refused) {
+    Map<Integer, Map<String, KeyWrites>> databases = new LinkedHashMap<>();
+    for (Write write : writes) {
+      try {
+        String name = key(write);
+        KeyWrites key =
+            databases
+                .computeIfAbsent(db(write), db -> new LinkedHashMap<>())
+                .computeIfAbsent(name, KeyWrites::new);
+        if (write.overwrites() && !redis.isAtomic() && !startsAfresh(key)) {
+          // Were the batch applied again, these would meet what the overwrite left.
+          key.writes.clear();
+          key.onlyOverwrites = true;
+        }
+        key.writes.add(write);
+        key.onlyOverwrites &= write.overwrites();
+      } catch (BadRecordException e) {
+        refused.put(write, String.valueOf(e.getMessage()));
+      }
+    }
+    return databases;
+  }
+
+  private static boolean startsAfresh(KeyWrites key) {
+    return key.writes.isEmpty() || key.writes.get(0).overwrites();
+  }
+
+  private int db(Write write) {
+    int db = Names.db(write.target());
+    if (!redis.hasDatabase(db)) {
+      throw new BadRecordException(
+          "this Redis has no database " + db + (redis.isAtomic() ? "" : "; a Cluster has only 0"));
+    }
+    return db;
+  }
+
+  private static String key(Write write) {
+    String key = Names.row(write.target(), Objects.requireNonNull(write.id()));
+    if (key.startsWith(Names.OWN_PREFIX)) {
+      throw new BadRecordException("keys that start with " + Names.OWN_PREFIX + " are the sink's");
+    }
+    return key;
+  }
+
+  private void lookUp(int db, Collection<KeyWrites> keys) {
+    List<KeyWrites> edited =
+        keys.stream().filter(key -> !key.onlyOverwrites && !startsAfresh(key)).toList();
+    List<Object> types = redis.ask(db, edited.stream().map(k -> new Command(TYPE, k.key)).toList());
+    for (int at = 0; at < edited.size(); at++) {
+      edited.get(at).storedType = types.get(at);
+    }
+    List<KeyWrites> patched = edited.stream().filter(KeyWrites::patchesStoredString).toList();
+    List<Object> texts = redis.ask(db, patched.stream().map(k -> new Command(GET, k.key)).toList());
+    for (int at = 0; at < patched.size(); at++) {
+      if (texts.get(at) instanceof byte[] text) {
+        patched.get(at).storedString = text;
+      } else {
+        // It changed between the two questions. If this guess is wrong, the guard will show it.
+        patched.get(at).storedType = Replies.NIL;
+      }
+    }
+  }
+
+  private KeyChange change(int db, KeyWrites key, IdentityHashMap<Write, String> refused) {
+    if (key.onlyOverwrites) {
+      try {
+        Overwrite last = overwrite(db, key.key, key.writes.get(0));
+        for (int at = 1; at < key.writes.size(); at++) {
+          last = overwrite(db, key.key, key.writes.get(at));
+        }
+        return last;
+      } catch (BadRecordException e) {
+        // The editor below names each write that is at fault.
+      }
+    }
+    String type = Objects.requireNonNullElse(Replies.textOrNull(key.storedType), "none");
+    KeyEditor editor =
+        new KeyEditor(
+            key.key,
+            format,
+            type.equals("none") ? KeyEditor.HASH : type,
+            key.storedString instanceof byte[] text ? text : null);
+    for (Write write : key.writes) {
+      try {
+        editor.apply(write);
+      } catch (BadRecordException e) {
+        refused.put(write, String.valueOf(e.getMessage()));
+      }
+    }
+    return new Guarded(db, key.key, editor.guard(), editor.commands(), key.writes);
+  }
+
+  private Overwrite overwrite(int db, byte[] key, Write write) {
+    // SET refuses an expiry of 0, which is as much in the past as 1.
+    long expiresAt =
+        write.expiry() instanceof Expiry.At at ? Math.max(1, at.epochMs()) : KeyChange.FOR_EVER;
+    Value string = format.string(write);
+    if (string != null) {
+      return new Overwrite(db, key, true, List.of(Command.textOf(string)), expiresAt);
+    }
+    List<Object> fields = write.entity() instanceof Row row ? format.fields(row) : List.of();
+    return new Overwrite(db, key, false, fields, expiresAt);
+  }
+}

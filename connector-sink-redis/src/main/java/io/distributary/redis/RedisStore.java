@@ -1,0 +1,178 @@
+package io.distributary.redis;
+
+import io.distributary.base.UnavailableException;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
+import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.RejectedWritesException;
+import io.distributary.sink.store.RowScan;
+import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Redis as the engine sees it. It connects on demand, and starts afresh after any failure. */
+final class RedisStore implements Store {
+  private final RedisSettings settings;
+  private final Dialer dialer;
+  private final RowFormat format;
+  private final Map<Integer, String> identities = new HashMap<>();
+  private @Nullable Deployment connected;
+
+  RedisStore(RedisSettings settings) {
+    this.settings = settings;
+    this.dialer = new Dialer(settings);
+    this.format = new RowFormat(settings.valueFormat());
+  }
+
+  @Override
+  public void checkAccess() {
+    try {
+      Privileges.check(dialer.entrance());
+    } finally {
+      disconnect();
+    }
+    using(Deployment::primaries);
+  }
+
+  @Override
+  public Target resolve(Location location, String name) {
+    if (location instanceof Location.Redis redis) {
+      return new Target(location.store(), Integer.toString(redis.db()), "");
+    }
+    if (name.isEmpty() || (name + ":").startsWith(Names.OWN_PREFIX)) {
+      throw new BadRecordException(
+          BadRecordException.quote(name) + " cannot be a key prefix; change target.format");
+    }
+    return new Target(location.store(), Integer.toString(settings.url().db()), name);
+  }
+
+  @Override
+  public boolean writesByKeyOnly() {
+    return true;
+  }
+
+  @Override
+  public Map<Target, String> identify(Collection<Target> targets) {
+    return using(
+        redis -> {
+          Map<Target, String> found = new HashMap<>();
+          targets.stream()
+              .filter(target -> redis.hasDatabase(Names.db(target)))
+              .collect(Collectors.groupingBy(Names::db))
+              .forEach(
+                  (db, inDb) -> {
+                    String identity = redis.identify(db, inDb);
+                    identities.put(db, identity);
+                    inDb.forEach(target -> found.put(target, identity));
+                  });
+          return found;
+        });
+  }
+
+  @Override
+  public boolean isEmpty(Target target) {
+    return using(redis -> Scans.of(redis, target, RowScan.Scope.EVERYTHING).nextPage().isEmpty());
+  }
+
+  @Override
+  public void define(Target target, Entity schema, @Nullable Dataset dataset) {
+    // Redis has no schemas.
+  }
+
+  @Override
+  public boolean hasIndependentRows(Target target) {
+    return true;
+  }
+
+  @Override
+  public void write(List<Write> writes, List<StateChange> changes) {
+    Map<Integer, String> relied = new HashMap<>();
+    Target last = null;
+    for (Write write : writes) {
+      if (!write.target().equals(last)) {
+        last = write.target();
+        relied.computeIfAbsent(Names.db(last), identities::get);
+      }
+    }
+    using(
+        redis -> {
+          redis.write(writes, changes, relied);
+          return true;
+        });
+  }
+
+  @Override
+  public List<Write> differing(List<Write> writes) {
+    return using(redis -> Drift.differing(redis, format, writes));
+  }
+
+  @Override
+  public RowScan scan(Target target, RowScan.Scope scope) {
+    Deployment started = using(redis -> redis);
+    RowScan scan = using(redis -> Scans.of(redis, target, scope));
+    return () ->
+        using(
+            redis -> {
+              // A cursor means nothing to another server, or to this one after a restart.
+              if (!redis.equals(started)) {
+                throw new UnavailableException("Reconnected to Redis while keys were listed");
+              }
+              return scan.nextPage();
+            });
+  }
+
+  @Override
+  public @Nullable StateDocument read(String id) {
+    return using(redis -> redis.read(id));
+  }
+
+  @Override
+  public Map<String, StateDocument> readAll(String prefix) {
+    return using(redis -> redis.readAll(prefix));
+  }
+
+  @Override
+  public void close() {
+    dialer.close();
+  }
+
+  private <T extends @Nullable Object> T using(Function<Deployment, T> call) {
+    try {
+      if (connected == null) {
+        connected = connect();
+      }
+      return call.apply(connected);
+    } catch (RejectedWritesException | StaleStateException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // Another node may be the primary by now, and another host may know it.
+      disconnect();
+      dialer.preferAnother();
+      throw e;
+    }
+  }
+
+  private Deployment connect() {
+    Dialer.Greeted entrance = dialer.entrance();
+    int db = settings.url().db();
+    return entrance.isCluster()
+        ? new Cluster(new Router(dialer, entrance.link()), db, format)
+        : new SingleNode(entrance.link(), db, format);
+  }
+
+  private void disconnect() {
+    connected = null;
+    dialer.hangUp();
+  }
+}

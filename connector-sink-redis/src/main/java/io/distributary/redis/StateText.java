@@ -1,0 +1,79 @@
+package io.distributary.redis;
+
+import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** A state document as a field of the state hash: {@code state:ID} holds "v1 REVISION JSON". */
+final class StateText {
+  private static final String FIELD_PREFIX = "state:";
+  private static final String FORMAT = "v1";
+
+  private StateText() {}
+
+  static String field(String id) {
+    return FIELD_PREFIX + id;
+  }
+
+  static String write(StateDocument document) {
+    return FORMAT + " " + document.revision() + " " + document.json();
+  }
+
+  static @Nullable StateDocument read(@Nullable String text) {
+    if (text == null) {
+      return null;
+    }
+    String[] parts = text.split(" ", 3);
+    if (parts.length < 3 || !parts[0].equals(FORMAT)) {
+      throw new ConnectException(
+          "The state under "
+              + Names.OWN_PREFIX
+              + " is in a later format than this release reads; upgrade the connector");
+    }
+    return new StateDocument(Long.parseLong(parts[1]), parts[2]);
+  }
+
+  /** The documents among a state hash's fields whose ids start with the prefix. */
+  static Map<String, StateDocument> readAll(Map<String, String> fields, String idPrefix) {
+    Map<String, StateDocument> documents = new TreeMap<>();
+    fields.forEach(
+        (field, text) -> {
+          if (field.startsWith(field(idPrefix))) {
+            documents.put(
+                field.substring(FIELD_PREFIX.length()), Objects.requireNonNull(read(text)));
+          }
+        });
+    return documents;
+  }
+
+  /**
+   * Whether the changes are still to be made. They are not if an earlier try made them and only its
+   * reply was lost.
+   *
+   * @throws StaleStateException if the documents are neither as expected nor as replaced
+   */
+  static boolean areDue(List<StateChange> changes, Map<String, StateDocument> found) {
+    if (areExpected(changes, found)) {
+      return true;
+    }
+    if (changes.stream().allMatch(c -> Objects.equals(found.get(c.id()), c.replacement()))) {
+      return false;
+    }
+    throw stale();
+  }
+
+  static boolean areExpected(List<StateChange> changes, Map<String, StateDocument> found) {
+    return changes.stream().allMatch(c -> Objects.equals(found.get(c.id()), c.expected()));
+  }
+
+  static StaleStateException stale() {
+    return new StaleStateException(
+        "the state in Redis is not as this task left it: another task took over, or Redis lost it");
+  }
+}

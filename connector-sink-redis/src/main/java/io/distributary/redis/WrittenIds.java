@@ -1,0 +1,63 @@
+package io.distributary.redis;
+
+import static redis.clients.jedis.Protocol.Command.SADD;
+import static redis.clients.jedis.Protocol.Command.SREM;
+
+import io.distributary.protocol.Action;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+
+/**
+ * A batch's changes to the sets of ids that datasets have written. A name does not tell a row from
+ * an application's key beside it, so a sweep goes by these sets.
+ */
+final class WrittenIds {
+  private record IdSet(Target target, int slot) {}
+
+  private final Map<IdSet, Map<String, Boolean>> presence = new HashMap<>();
+
+  /** An id goes in the set of its key's slot, so that both move and get lost together. */
+  WrittenIds(List<Write> writes, ToIntFunction<Write> slot) {
+    for (Write write : writes) {
+      if (write.dataset() != null && (write.overwrites() || write.action() == Action.HSET)) {
+        presence
+            .computeIfAbsent(
+                new IdSet(write.target(), slot.applyAsInt(write)), s -> new HashMap<>())
+            .put(Objects.requireNonNull(write.id()), write.action() != Action.DELETE);
+      }
+    }
+  }
+
+  List<Command> additions(int db) {
+    return commands(db, true);
+  }
+
+  List<Command> removals(int db) {
+    return commands(db, false);
+  }
+
+  private List<Command> commands(int db, boolean present) {
+    List<Command> commands = new ArrayList<>();
+    presence.forEach(
+        (set, ids) -> {
+          if (Names.db(set.target()) == db) {
+            List<String> chosen = new ArrayList<>();
+            ids.forEach(
+                (id, isPresent) -> {
+                  if (isPresent == present) {
+                    chosen.add(id);
+                  }
+                });
+            byte[] key = Names.writtenIds(set.target(), set.slot());
+            commands.addAll(Command.wide(present ? SADD : SREM, List.of(key), chosen));
+          }
+        });
+    return commands;
+  }
+}

@@ -1,0 +1,7 @@
+package io.distributary.redis;
+
+class ClusterContractTest extends RedisContract {
+  ClusterContractTest() {
+    super(Servers.CLUSTER);
+  }
+}

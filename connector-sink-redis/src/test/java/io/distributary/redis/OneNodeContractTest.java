@@ -1,0 +1,7 @@
+package io.distributary.redis;
+
+class OneNodeContractTest extends RedisContract {
+  OneNodeContractTest() {
+    super(Servers.ONE_NODE);
+  }
+}
