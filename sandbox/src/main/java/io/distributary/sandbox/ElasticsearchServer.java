@@ -80,7 +80,7 @@ public final class ElasticsearchServer extends Server {
         .add("bash", home.resolve("bin").resolve(name))
         .env("ES_JAVA_HOME", Jvm.HOME)
         .env("ES_TMPDIR", home.resolve("tmp"))
-        .env("CLI_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:-UsePerfData")
+        .env("CLI_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=tmp")
         .in(home);
   }
 
@@ -93,6 +93,14 @@ public final class ElasticsearchServer extends Server {
   @Override
   protected Command prepare() {
     return tool("elasticsearch");
+  }
+
+  @Override
+  protected void afterStart() {
+    // The node attaches to itself through a socket in /tmp, which a killed JVM would leave there.
+    ProcessHandle.of(pid()).stream()
+        .flatMap(ProcessHandle::descendants)
+        .forEach(jvm -> Io.run(() -> Files.deleteIfExists(Path.of("/tmp/.java_pid" + jvm.pid()))));
   }
 
   @Override

@@ -39,6 +39,8 @@ public abstract class Server implements AutoCloseable {
   /** Whether the server takes requests, given what it has logged since this start. */
   protected abstract boolean isReady(String log);
 
+  protected void afterStart() {}
+
   public final String host() {
     return Ports.HOST;
   }
@@ -111,6 +113,7 @@ public abstract class Server implements AutoCloseable {
               .formatted(name, e.getMessage(), Command.tail(log())),
           e);
     }
+    afterStart();
   }
 
   /** Shuts the server down in good order (SIGTERM). */
@@ -146,12 +149,12 @@ public abstract class Server implements AutoCloseable {
 
   /** SIGSTOP: connections stay open, and nothing answers. */
   public final void pause() {
-    signal("STOP");
+    signal(pid(), "STOP");
   }
 
   /** SIGCONT. */
   public final void resume() {
-    signal("CONT");
+    signal(pid(), "CONT");
   }
 
   /** Kills the server and removes its data. */
@@ -172,8 +175,8 @@ public abstract class Server implements AutoCloseable {
     Await.until("a child process to end", () -> child.info().command().isEmpty());
   }
 
-  private void signal(String signal) {
-    new Command("bash", "-c", "kill -s \"$0\" -- \"-$1\"", signal, pid()).run();
+  static void signal(long group, String signal) {
+    new Command("bash", "-c", "kill -s \"$0\" -- \"-$1\"", signal, group).run();
   }
 
   private synchronized Process launched() {

@@ -1,0 +1,39 @@
+package io.distributary.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WorkspaceTest {
+  /** Starts a server, freezes it, and never closes it. */
+  public static void main(String[] arguments) throws InterruptedException {
+    RedisServer redis = new RedisServer().start();
+    redis.pause();
+    System.out.println("owns " + redis.pid() + " " + redis.folder().getParent());
+    Thread.sleep(Long.MAX_VALUE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TERM", "KILL"})
+  void nothingOutlivesTheJvm(String signal) {
+    Path log = Workspace.newFolder("owner").resolve("log");
+    Process owner =
+        new Command(Jvm.JAVA, "-cp", System.getProperty("java.class.path"), getClass().getName())
+            .start(log);
+    Await.until("the server to start", () -> Command.read(log).matches("(?s).*owns .*\n"));
+    String[] owned = Command.read(log).replaceFirst("(?s).*owns ", "").strip().split(" ", 2);
+    ProcessHandle server = ProcessHandle.of(Long.parseLong(owned[0])).orElseThrow();
+    Path folder = Path.of(owned[1]);
+    assertThat(folder).exists();
+
+    // To the whole group, as a terminal sends Ctrl-C.
+    Server.signal(owner.pid(), signal);
+
+    Await.until("the server to end", () -> server.info().command().isEmpty());
+    Await.until("its folder to go", () -> Files.notExists(folder));
+    Workspace.forget(owner);
+  }
+}
