@@ -4,6 +4,7 @@ import io.distributary.sandbox.Io;
 import java.io.StringReader;
 import java.util.AbstractMap;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -12,6 +13,9 @@ import java.util.TreeMap;
 /** A connector's settings. Immutable: each change gives a new one. */
 public final class Config extends AbstractMap<String, String> {
   private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+  private static final List<String> CONNECTION =
+      List.of(
+          "connection.url", "connection.user", "connection.password", "kafka.bootstrap.servers");
 
   private final Map<String, String> settings;
 
@@ -45,6 +49,15 @@ public final class Config extends AbstractMap<String, String> {
   public Config without(String... names) {
     Map<String, String> changed = new TreeMap<>(settings);
     changed.keySet().removeAll(Set.of(names));
+    return new Config(changed);
+  }
+
+  /** These settings, with the addresses and credentials of another config instead of their own. */
+  public Config connectedAs(Config other) {
+    Map<String, String> changed = new TreeMap<>(settings);
+    for (String name : CONNECTION) {
+      changed.compute(name, (key, own) -> other.get(key));
+    }
     return new Config(changed);
   }
 

@@ -22,7 +22,7 @@ public final class Scenario implements AutoCloseable {
 
   private final Stack stack;
   private final Supplier<ConnectWorker> worker;
-  private final String name = "t%03d".formatted(COUNT.incrementAndGet());
+  private final String name;
   private final Set<String> connectors = new LinkedHashSet<>();
   private boolean hasDatabases;
 
@@ -32,14 +32,23 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Scenario(Stack stack) {
-    this.stack = stack;
-    this.worker = stack::worker;
+    this(stack, uniqueName());
+  }
+
+  /** Under a name that the caller keeps unique. */
+  public Scenario(Stack stack, String name) {
+    this(stack, stack::worker, name);
   }
 
   /** With its connectors in another worker, which the caller starts. */
   public Scenario(Stack stack, ConnectWorker worker) {
+    this(stack, () -> worker, uniqueName());
+  }
+
+  private Scenario(Stack stack, Supplier<ConnectWorker> worker, String name) {
     this.stack = stack;
-    this.worker = () -> worker;
+    this.worker = worker;
+    this.name = name;
   }
 
   public Stack stack() {
@@ -106,6 +115,30 @@ public final class Scenario implements AutoCloseable {
       case REDIS -> prefixed.with("connection.url", stack.redis().url());
       case ES -> prefixed.with("connection.url", stack.elasticsearch().url());
     };
+  }
+
+  /** Debezium's source for these tables, with only the settings that it requires. */
+  public Config debezium(String... tables) {
+    MySqlServer mysql = stack.mysql();
+    String connector = mysql.isMariaDb() ? "mariadb.MariaDbConnector" : "mysql.MySqlConnector";
+    List<String> qualified = Stream.of(tables).map(table -> database() + "." + table).toList();
+    return Config.of("io.debezium.connector." + connector)
+        .with("database.hostname", mysql.host())
+        .with("database.port", mysql.port())
+        .with("database.user", MySqlServer.USER)
+        .with("database.password", MySqlServer.PASSWORD)
+        .with("database.server.id", 100_000 + COUNT.incrementAndGet())
+        .with("database.include.list", database())
+        .with("table.include.list", String.join(",", qualified))
+        .with("topic.prefix", topic("debezium"))
+        .with("schema.history.internal.kafka.bootstrap.servers", stack.broker().address())
+        .with("schema.history.internal.kafka.topic", topic("debezium-history"))
+        .with("schema.history.internal.store.only.captured.databases.ddl", true);
+  }
+
+  /** What {@link #topic} and {@link #sink} call the events of {@link #debezium} for a table. */
+  public String debeziumDataset(String table) {
+    return "debezium." + database() + "." + table;
   }
 
   /** Creates or reconfigures a connector without waiting, and returns its unique name. */
@@ -190,6 +223,10 @@ public final class Scenario implements AutoCloseable {
       connectors.stream().filter(existing::contains).forEach(connect()::delete);
     }
     connectors.clear();
+  }
+
+  private static String uniqueName() {
+    return "t%03d".formatted(COUNT.incrementAndGet());
   }
 
   private Config mysql(Config config, String database) {

@@ -2,14 +2,20 @@ package io.distributary.e2e;
 
 /** Where a copy can be kept. */
 public enum Store {
-  MYSQL("io.distributary.mysql.MySqlSinkConnector"),
-  REDIS("io.distributary.redis.RedisSinkConnector"),
-  ES("io.distributary.es.ElasticsearchSinkConnector");
+  MYSQL("MySQL", "io.distributary.mysql.MySqlSinkConnector"),
+  REDIS("Redis", "io.distributary.redis.RedisSinkConnector"),
+  ES("Elasticsearch", "io.distributary.es.ElasticsearchSinkConnector");
 
+  private final String title;
   private final String sinkClass;
 
-  Store(String sinkClass) {
+  Store(String title, String sinkClass) {
+    this.title = title;
     this.sinkClass = sinkClass;
+  }
+
+  public String title() {
+    return title;
   }
 
   public String sinkClass() {
