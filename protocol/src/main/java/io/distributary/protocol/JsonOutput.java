@@ -1,5 +1,8 @@
 package io.distributary.protocol;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.math.BigDecimal;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
@@ -20,16 +23,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes Java values in the protocol's spellings. */
 final class JsonOutput {
+  private static final int PLAIN_SCALE = 100;
   private static final ObjectMapper MAPPER = new ObjectMapper().registerModule(spellings());
 
   private JsonOutput() {}
 
   static byte[] write(@Nullable Object value) {
+    // The mapper's set-up costs more than a short scalar does.
+    if (value instanceof String text && needsNoEscapes(text)) {
+      return ('"' + text + '"').getBytes(US_ASCII);
+    }
+    if (value instanceof Long || value instanceof Integer) {
+      return value.toString().getBytes(US_ASCII);
+    }
+    if (value instanceof BigDecimal number && Math.abs((long) number.scale()) < PLAIN_SCALE) {
+      return number.toPlainString().getBytes(US_ASCII);
+    }
     try {
       return MAPPER.writeValueAsBytes(value);
     } catch (JsonProcessingException e) {
       throw new BadRecordException("a value has no JSON form: " + e.getOriginalMessage());
     }
+  }
+
+  private static boolean needsNoEscapes(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static SimpleModule spellings() {

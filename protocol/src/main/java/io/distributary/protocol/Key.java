@@ -46,6 +46,21 @@ public final class Key {
     return new Key(columns, text.isEmpty() ? EMPTY : text);
   }
 
+  /**
+   * A key that was one string to begin with, such as a Kafka record's. Its text is that string, as
+   * other readers of the record know it; with no second column, a colon needs no escape.
+   */
+  public static Key asGiven(Row columns) {
+    if (columns.size() == 1 && columns.value(0).kind() == Value.Kind.STRING) {
+      String text = columns.value(0).text();
+      // A backslash could spell the empty key.
+      if (!text.isEmpty() && text.indexOf('\\') < 0) {
+        return new Key(columns, text);
+      }
+    }
+    return of(columns);
+  }
+
   /** One column's share of the text. */
   static String part(String column, Value value) {
     return switch (value.kind()) {

@@ -1,5 +1,6 @@
 package io.distributary.protocol;
 
+import java.io.ByteArrayOutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,23 @@ public final class Row implements Entity {
   /** The values are any that {@link Value#of} takes. */
   public static Row of(Map<String, ?> fields) {
     return Value.of(fields).row();
+  }
+
+  /** From distinct names and a value for each. Both lists are kept, so they must not change. */
+  public static Row of(List<String> names, List<Value> values) {
+    ByteArrayOutputStream json = new ByteArrayOutputStream(32 * names.size() + 2);
+    json.write('{');
+    for (int i = 0; i < names.size(); i++) {
+      if (i > 0) {
+        json.write(',');
+      }
+      Value value = values.get(i);
+      json.writeBytes(JsonOutput.write(names.get(i)));
+      json.write(':');
+      json.write(value.array(), value.offset(), value.length());
+    }
+    json.write('}');
+    return new Row(new Value(json.toByteArray(), 0, json.size()), names, values);
   }
 
   /** The object as it was written, which may be over several lines. */

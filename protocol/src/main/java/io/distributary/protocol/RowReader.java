@@ -20,6 +20,15 @@ final class RowReader {
 
   /** Reads the object that the parser stands on. */
   Row read(Json in) throws IOException {
+    return read(in, (name, json) -> json.skip());
+  }
+
+  /** Passes over a field's value, and returns its end as {@link Json#skip} does. */
+  interface Passing {
+    int over(String name, Json in) throws IOException;
+  }
+
+  Row read(Json in, Passing passing) throws IOException {
     int start = in.tokenStart();
     Slices values = new Slices(in.bytes, Math.min(last.size(), 128));
     List<String> other = null;
@@ -32,7 +41,7 @@ final class RowReader {
         other.add(name);
       }
       in.parser.nextToken();
-      values.addCurrent(in);
+      values.addBounds(in.tokenStart(), passing.over(name, in));
     }
     if (other != null || values.size() < last.size()) {
       last = shape(other != null ? other : last.subList(0, values.size()));

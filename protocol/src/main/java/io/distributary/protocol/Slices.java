@@ -24,11 +24,15 @@ final class Slices extends AbstractList<Value> implements RandomAccess {
 
   /** Adds the value that the parser stands on, and passes over it. */
   void addCurrent(Json in) throws IOException {
+    addBounds(in.tokenStart(), in.skip());
+  }
+
+  void addBounds(int start, int end) {
     if (2 * size == bounds.length) {
       bounds = Arrays.copyOf(bounds, 4 * size);
     }
-    bounds[2 * size] = in.tokenStart();
-    bounds[2 * size + 1] = in.skip();
+    bounds[2 * size] = start;
+    bounds[2 * size + 1] = end;
     size++;
   }
 

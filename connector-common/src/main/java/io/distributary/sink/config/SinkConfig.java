@@ -14,6 +14,7 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 public final class SinkConfig extends AbstractConfig {
   public static final String INPUT_FORMAT = "input.format";
   public static final String KEY_FIELDS = "key.fields";
+  public static final String VERBATIM_COLUMNS = "verbatim.columns";
   public static final String TARGET_FORMAT = "target.format";
   public static final String TARGET_ALLOW = "target.allow";
   public static final String TARGET_EXISTING = "target.existing";
@@ -73,6 +74,14 @@ public final class SinkConfig extends AbstractConfig {
             "",
             Importance.MEDIUM,
             "The primary-key columns, where no schema message or record key names them.")
+        .define(
+            VERBATIM_COLUMNS,
+            ConfigDef.Type.LIST,
+            "",
+            Importance.LOW,
+            "In Debezium events without a schema, the columns to copy as they are written, with `*`"
+                + " for any text. Where the target has no type for any other column, a value that"
+                + " looks like an encoded number is a bad record.")
         .define(
             TARGET_FORMAT,
             ConfigDef.Type.STRING,
@@ -152,6 +161,10 @@ public final class SinkConfig extends AbstractConfig {
 
   public List<String> keyFields() {
     return getList(KEY_FIELDS);
+  }
+
+  public Globs verbatimColumns() {
+    return Globs.anyCase(getList(VERBATIM_COLUMNS));
   }
 
   public TargetFormat targetFormat() {

@@ -1,16 +1,17 @@
 package io.distributary.sink.input;
 
-import io.distributary.base.SettingException;
 import io.distributary.sink.config.SinkConfig;
 
 /** Chooses the format that a sink's settings name. */
 public final class InputFormats {
   private InputFormats() {}
 
-  public static InputFormat of(SinkConfig config) {
-    if (config.inputFormat() != SinkConfig.Format.PROTOCOL) {
-      throw new SettingException(SinkConfig.INPUT_FORMAT, "this release reads only protocol");
-    }
-    return new ProtocolFormat();
+  public static InputFormat of(SinkConfig config, KnownColumns.Lookup targets) {
+    TableMappers mappers = new TableMappers(targets, config.verbatimColumns());
+    return switch (config.inputFormat()) {
+      case PROTOCOL -> new ProtocolFormat();
+      case DEBEZIUM -> new DebeziumFormat(mappers, config.keyFields());
+      case ROWS -> new RowsFormat(mappers, config.keyFields());
+    };
   }
 }

@@ -42,6 +42,11 @@ public interface Store extends AutoCloseable {
    */
   Map<Target, String> identify(Collection<Target> targets);
 
+  /** The target's columns, for input formats whose records leave types or keys unsaid. */
+  default TargetColumns columns(Target target) {
+    return TargetColumns.UNTYPED;
+  }
+
   /** Whether the target is missing or has no rows, unflushed and unrefreshed ones counted. */
   boolean isEmpty(Target target);
 

@@ -1,0 +1,70 @@
+package io.distributary.sink.input;
+
+import org.apache.kafka.connect.data.Schema;
+import io.distributary.base.Globs;
+import io.distributary.protocol.Location;
+import io.distributary.sink.store.TargetColumns;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a mapper for each table and schema, and chooses its columns' encodings. */
+final class TableMappers {
+  private static final int MOST_KEPT = 2048;
+
+  /** Who wrote the rows, which settles what a value means where no schema does. */
+  enum Writer {
+    APPLICATION,
+    DEBEZIUM_FOR_MYSQL,
+    OTHER_DEBEZIUM
+  }
+
+  record Source(String topic, Location.MySql table, @Nullable DataType rowType, Writer writer) {}
+
+  private final KnownColumns.Lookup lookup;
+  private final Globs verbatim;
+  private final Map<Source, TableMapper> mappers = new HashMap<>();
+
+  TableMappers(KnownColumns.Lookup lookup, Globs verbatim) {
+    this.lookup = lookup;
+    this.verbatim = verbatim;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The lookup keeps its instance until the target changes.
+  TableMapper of(Source source) {
+    TargetColumns target = lookup.of(source.table, source.topic);
+    TableMapper mapper = mappers.get(source);
+    if (mapper == null || mapper.target() != target) {
+      if (mappers.size() == MOST_KEPT) {
+        mappers.clear();
+      }
+      mapper =
+          new TableMapper(
+              source.table, source.rowType, target, column -> encoding(column, source, target));
+      mappers.put(source, mapper);
+    }
+    return mapper;
+  }
+
+  private Encoding encoding(String column, Source source, TargetColumns target) {
+    String type = target.types().getOrDefault(column, "");
+    if (source.rowType == null) {
+      return source.writer == Writer.APPLICATION || verbatim.matches(column)
+          ? Encoding.UNKNOWN
+          : SchemalessEncodings.of(type, source.writer == Writer.DEBEZIUM_FOR_MYSQL);
+    }
+    DataType field = source.rowType.fields.get(column);
+    if (field == null) {
+      return Encoding.UNKNOWN;
+    }
+    if (field.type == Schema.Type.BOOLEAN && source.writer == Writer.DEBEZIUM_FOR_MYSQL) {
+      return new Encoding("bit(1)", Decodings::bits);
+    }
+    // Only Debezium wraps unsigned numbers. An index's types are too coarse to tell anything else.
+    boolean counts =
+        Encoding.isUnsignedBigint(type) ? source.writer != Writer.APPLICATION : target.isTable();
+    return SchemaEncodings.of(field, counts ? type : "");
+  }
+}

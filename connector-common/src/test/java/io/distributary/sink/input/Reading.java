@@ -1,0 +1,128 @@
+package io.distributary.sink.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.base.Globs;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Message;
+import io.distributary.protocol.Row;
+import io.distributary.sink.store.TargetColumns;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.json.JsonConverter;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** An input format in front of a given target. JSON is written with single quotes. */
+final class Reading {
+  static final String TOPIC = "dbz.shop.orders";
+  static final TargetColumns NO_TABLE = new TargetColumns(true, Map.of(), List.of());
+
+  final InputFormat format;
+
+  private Reading(InputFormat format) {
+    this.format = format;
+  }
+
+  static Reading debezium(TargetColumns target, String... keyFields) {
+    return new Reading(new DebeziumFormat(mappers(target), List.of(keyFields)));
+  }
+
+  static Reading rows(TargetColumns target, String... keyFields) {
+    return new Reading(new RowsFormat(mappers(target), List.of(keyFields)));
+  }
+
+  private static TableMappers mappers(TargetColumns target) {
+    return new TableMappers((table, topic) -> target, Globs.anyCase(List.of("token*")));
+  }
+
+  static TargetColumns tableWith(String typeOfV) {
+    return new TargetColumns(true, Map.of("id", "int", "V", typeOfV), List.of("id"));
+  }
+
+  static byte[] json(String text) {
+    return text == null ? null : text.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  static String envelope(String schema, String payload) {
+    return "{'schema':" + schema + ",'payload':" + payload + "}";
+  }
+
+  static String struct(String... fields) {
+    return "{'type':'struct','optional':true,'fields':[" + String.join(",", fields) + "]}";
+  }
+
+  static String field(String name, String schema) {
+    return "{'field':'" + name + "'," + schema.substring(1);
+  }
+
+  static String type(String type) {
+    return "{'type':'" + type + "','optional':true}";
+  }
+
+  static String logical(String type, String name, String parameters) {
+    return "{'type':'%s','optional':true,'name':'%s','version':1,'parameters':{%s}}"
+        .formatted(type, name, parameters);
+  }
+
+  static String event(String op, String before, String after) {
+    return "{'before':%s,'after':%s,'source':{'connector':'mysql','db':'shop','table':'orders'},'op':'%s'}"
+        .formatted(before, after, op);
+  }
+
+  static String eventSchema(String row) {
+    String text = type("string");
+    return struct(
+        field("before", row),
+        field("after", row),
+        field("source", struct(field("connector", text), field("db", text), field("table", text))),
+        field("op", text));
+  }
+
+  static SinkRecord record(Object key, Object value) {
+    return new SinkRecord(TOPIC, 0, null, key, null, value, 0);
+  }
+
+  List<Message> read(String key, String value) {
+    return format.decode(record(json(key), json(value)));
+  }
+
+  /** As a worker with JsonConverter hands the record over. */
+  List<Message> readConverted(String key, String value) {
+    SchemaAndValue itsKey = convert(key);
+    SchemaAndValue itsValue = convert(value);
+    return format.decode(
+        new SinkRecord(
+            TOPIC, 0, itsKey.schema(), itsKey.value(), itsValue.schema(), itsValue.value(), 0));
+  }
+
+  static SchemaAndValue convert(String text) {
+    try (JsonConverter converter = new JsonConverter()) {
+      boolean hasSchema = text != null && text.startsWith("{'schema'");
+      converter.configure(
+          Map.of("schemas.enable", hasSchema, "replace.null.with.default", false), false);
+      return converter.toConnectData(TOPIC, json(text));
+    }
+  }
+
+  /** One line a message: action, key and entity. */
+  static List<String> lines(List<Message> messages) {
+    return messages.stream().map(Reading::line).toList();
+  }
+
+  private static String line(Message message) {
+    String entity = "";
+    if (message.entity() instanceof Entity.TableSchema schema) {
+      entity =
+          schema.columns().stream()
+                  .map(column -> column.name() + " " + column.type())
+                  .collect(Collectors.joining(", ", " ", " key "))
+              + schema.key();
+    } else if (message.entity() instanceof Row row) {
+      entity = " " + row.toString().replace('"', '\'');
+    }
+    String id = message.location().rowId();
+    return message.action().text() + (id == null ? "" : " " + id) + entity;
+  }
+}

@@ -1,0 +1,126 @@
+package io.distributary.sink.input;
+
+import static io.distributary.sink.input.Reading.NO_TABLE;
+import static io.distributary.sink.input.Reading.envelope;
+import static io.distributary.sink.input.Reading.event;
+import static io.distributary.sink.input.Reading.field;
+import static io.distributary.sink.input.Reading.json;
+import static io.distributary.sink.input.Reading.lines;
+import static io.distributary.sink.input.Reading.record;
+import static io.distributary.sink.input.Reading.rows;
+import static io.distributary.sink.input.Reading.struct;
+import static io.distributary.sink.input.Reading.type;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Location;
+import io.distributary.sink.store.TargetColumns;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RowsFormatTest {
+  private static final String ROW = "{'n':1}";
+  private static final String SCHEMA = struct(field("n", type("int64")));
+
+  private final Reading reading = rows(TargetColumns.UNTYPED);
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          alice                                      | alice
+          'alice'                                    | alice
+          user:1                                     | user:1
+          東京                                        | 東京
+          007                                        | 007
+          null                                       | null
+          {6B29FC40-CA47}                            | {6B29FC40-CA47}
+          {'id':7.0}                                 | 7
+          {'b':'x:y','a':1}                          | 1:x\\:y
+          {'schema':{'type':'int64'},'payload':7}    | 7
+          {'schema':{'type':'string'},'payload':'k'} | k
+          """)
+  void theKeyIsTheIdAndATombstoneDeletes(String key, String id) {
+    assertThat(lines(reading.read(key, ROW))).containsExactly("put " + id + " " + ROW);
+    assertThat(lines(reading.read(key, null))).containsExactly("delete " + id);
+    String asText = new String(json(key), UTF_8);
+    assertThat(lines(reading.format.decode(record(asText, null)))).containsExactly("delete " + id);
+  }
+
+  @Test
+  void theTableIsNamedAfterTheTopic() {
+    assertThat(((Location.MySql) reading.read("k", ROW).get(0).location()).table())
+        .isEqualTo(Reading.TOPIC);
+  }
+
+  @Test
+  void aBinaryKeyNeedsItsConverter() {
+    byte[] key = ByteBuffer.allocate(Long.BYTES).putLong(7).array();
+    for (Object unread : List.of(key, new String(key, UTF_8))) {
+      assertThatThrownBy(() -> reading.format.decode(record(unread, json(ROW))))
+          .isInstanceOf(BadRecordException.class)
+          .hasMessageContainingAll("key.converter", "LongConverter");
+    }
+    SinkRecord converted =
+        new SinkRecord(
+            "t", 0, Schema.OPTIONAL_INT64_SCHEMA, 7L, null, json(envelope(SCHEMA, ROW)), 0);
+    assertThat(lines(reading.format.decode(converted)))
+        .containsExactly("schema id bigint, n bigint key [id]", "put 7 " + ROW);
+  }
+
+  @Test
+  void theKeyColumnIsNamedByTheSettingOrTheTable() {
+    TargetColumns table = new TargetColumns(true, Map.of("sku", "char(3)"), List.of("sku"));
+    String value = envelope(SCHEMA, ROW);
+    assertThat(lines(rows(NO_TABLE, "name").read("k", value)).get(0))
+        .isEqualTo("schema name varchar(700), n bigint key [name]");
+    assertThat(lines(rows(table).read("k", value)).get(0))
+        .isEqualTo("schema sku char(3), n bigint key [sku]");
+  }
+
+  @Test
+  void structsAndTheirKeysAreDecoded() {
+    String price = field("price", DebeziumEncodingsTest.decimal(6, 2));
+    String key = envelope(struct(price), "{'price':'BNI='}");
+    String value = envelope(struct(price), "{'price':'BNI='}");
+    List<String> expected =
+        List.of("schema price decimal(6,2) key [price]", "put 12.34 {'price':12.34}");
+    assertThat(lines(rows(NO_TABLE).read(key, value))).isEqualTo(expected);
+    assertThat(lines(rows(NO_TABLE).readConverted(key, value))).isEqualTo(expected);
+    assertThat(lines(rows(NO_TABLE).read(key, null))).containsExactly("delete 12.34");
+  }
+
+  @Test
+  void withoutARecordKeyTheRowHoldsIt() {
+    assertThat(lines(rows(NO_TABLE, "N").read(null, ROW))).containsExactly("put 1 " + ROW);
+    assertThatThrownBy(() -> reading.read(null, ROW)).hasMessageContaining("key.fields");
+    assertThatThrownBy(() -> reading.read(null, null)).isInstanceOf(BadRecordException.class);
+  }
+
+  @Test
+  void aKeyThatContradictsTheRowIsRefusedOnlyWhereBothShareAColumn() {
+    assertThat(lines(reading.read("alice", "{'ID':3}"))).containsExactly("put alice {'ID':3}");
+    assertThat(lines(rows(NO_TABLE).read("3", "{'ID':3}"))).containsExactly("put 3 {'ID':3}");
+    assertThatThrownBy(() -> rows(NO_TABLE).read("alice", "{'ID':3}"))
+        .hasMessageContaining("key.fields")
+        .hasMessageNotContaining("alice");
+  }
+
+  @Test
+  void otherInputIsRefusedWithTheSettingThatReadsIt() {
+    assertThatThrownBy(() -> reading.read("k", event("c", null, ROW)))
+        .hasMessageContaining("input.format=debezium");
+    assertThatThrownBy(() -> reading.read("k", "\0\0\0\0\1avro"))
+        .hasMessageContaining("value.converter");
+  }
+}
