@@ -40,6 +40,19 @@
       <artifactId>distributary-sandbox</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-json</artifactId>
+      <version>${kafka.api.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -12,19 +12,23 @@ import java.util.Set;
 
 /** Reads a condition tree. */
 final class ConditionReader {
+  private int comparisons;
+
   private ConditionReader() {}
 
   static Condition read(Value where) {
-    return where.row().size() == 0 ? Condition.EVERY_ROW : condition("where", where, 1);
+    return where.row().size() == 0
+        ? Condition.EVERY_ROW
+        : new ConditionReader().condition("where", where, 1);
   }
 
-  private static Condition condition(String owner, Value value, int depth) {
+  private Condition condition(String owner, Value value, int depth) {
     List<Condition> parts = parts(owner, value, depth);
     return parts.size() == 1 ? parts.get(0) : new Condition.And(parts);
   }
 
   /** The parts of an object of operators, for the caller to join. */
-  private static List<Condition> parts(String owner, Value value, int depth) {
+  private List<Condition> parts(String owner, Value value, int depth) {
     if (depth > Limits.CONDITION_DEPTH) {
       throw new BadRecordException(
           "the condition is more than " + Limits.CONDITION_DEPTH + " levels deep");
@@ -53,7 +57,7 @@ final class ConditionReader {
     return parts;
   }
 
-  private static List<Condition> branches(String owner, Value value, int depth) {
+  private List<Condition> branches(String owner, Value value, int depth) {
     if (value.kind() != Kind.ARRAY) {
       return parts(owner, value, depth);
     }
@@ -64,7 +68,8 @@ final class ConditionReader {
     return items.stream().map(item -> condition("an item of " + owner, item, depth)).toList();
   }
 
-  private static Condition comparison(Operator operator, String column, Value given) {
+  private Condition comparison(Operator operator, String column, Value given) {
+    Limits.requireFewMembers(++comparisons, "the condition", "comparisons");
     String what = Fields.lower(operator) + " on " + quote(column);
     List<Value> operands =
         switch (operator) {

@@ -86,9 +86,9 @@ final class Fields {
 
   static List<String> names(String what, Value value) {
     String each = "each of " + what;
-    return expect(what, value, Kind.ARRAY).items().stream()
-        .map(item -> expect(each, item, Kind.STRING).text())
-        .toList();
+    List<Value> items = expect(what, value, Kind.ARRAY).items();
+    Limits.requireFewMembers(items.size(), what, "names");
+    return items.stream().map(item -> expect(each, item, Kind.STRING).text()).toList();
   }
 
   /** A whole number from zero up, however it is spelled: 5000, 5000.0 or 5e3. */

@@ -7,8 +7,17 @@ public final class Limits {
   public static final int CONDITION_DEPTH = 32;
   public static final int KEY_COLUMNS = 32;
 
+  /** Fields of an object, names in a list, or comparisons in a condition: each costs objects. */
+  public static final int MEMBERS = 100_000;
+
   /** Of a number as written, and of one that is expanded from an exponent. */
   public static final int NUMBER_DIGITS = 1000;
 
   private Limits() {}
+
+  static void requireFewMembers(int count, String owner, String members) {
+    if (count > MEMBERS) {
+      throw new BadRecordException(owner + " has more than " + MEMBERS + " " + members);
+    }
+  }
 }

@@ -39,6 +39,7 @@ final class RowReader {
       }
       if (other != null) {
         other.add(name);
+        Limits.requireFewMembers(other.size(), "an object", "fields");
       }
       in.parser.nextToken();
       values.addBounds(in.tokenStart(), passing.over(name, in));

@@ -46,7 +46,8 @@ public final class ConnectJson {
     return Value.of(plain(schema, value, 0)).array();
   }
 
-  private static @Nullable Object plain(@Nullable Schema schema, @Nullable Object value, int depth) {
+  private static @Nullable Object plain(
+      @Nullable Schema schema, @Nullable Object value, int depth) {
     if (depth > Limits.JSON_DEPTH) {
       throw new BadRecordException("the value is more than " + Limits.JSON_DEPTH + " levels deep");
     }
@@ -63,7 +64,8 @@ public final class ConnectJson {
       return fields;
     }
     if (value instanceof Map<?, ?> map) {
-      return entries(schema != null && schema.type() == Schema.Type.MAP ? schema : null, map, depth);
+      return entries(
+          schema != null && schema.type() == Schema.Type.MAP ? schema : null, map, depth);
     }
     if (value instanceof Collection<?> items) {
       Schema each =
@@ -92,7 +94,8 @@ public final class ConnectJson {
     return pairs;
   }
 
-  @SuppressWarnings("JavaUtilDate") // Connect's logical types are these, and count from 1970 in UTC.
+  @SuppressWarnings(
+      "JavaUtilDate") // Connect's logical types are these, and count from 1970 in UTC.
   private static Object moment(@Nullable String logicalType, Date date) {
     if (Time.LOGICAL_NAME.equals(logicalType)) {
       return Decodings.time(Value.of(date.getTime()), Decodings.MILLIS);

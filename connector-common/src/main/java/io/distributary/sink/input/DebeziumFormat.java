@@ -99,7 +99,8 @@ final class DebeziumFormat implements InputFormat {
     String connector = text(origin, "connector");
     return new Source(
         topic,
-        new Location.MySql(schema.isEmpty() ? text(origin, "db") : schema, text(origin, "table"), null),
+        new Location.MySql(
+            schema.isEmpty() ? text(origin, "db") : schema, text(origin, "table"), null),
         envelope == null ? null : envelope.fields.get("after"),
         connector.equals("mysql") || connector.equals("mariadb")
             ? Writer.DEBEZIUM_FOR_MYSQL

@@ -72,7 +72,8 @@ final class Decodings {
     if (bytes.length > Long.BYTES) {
       throw new BadRecordException("it has more than 64 bits");
     }
-    long bits = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).put(bytes).getLong(0);
+    long bits =
+        ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).put(bytes).getLong(0);
     return unsigned(Value.of(bits));
   }
 
@@ -107,8 +108,8 @@ final class Decodings {
     String text;
     if (value.kind() == Kind.STRING) {
       text = value.text();
-      if (!text.endsWith("Z")) {
-        return value;
+      if (!text.endsWith("Z") || text.indexOf('T') < 0) {
+        return withoutZone(value);
       }
     } else {
       long span = whole(value);

@@ -117,7 +117,8 @@ final class PayloadReader {
       envelopes.clear();
       remembered = 0;
     }
-    byte[] text = Arrays.copyOfRange(bytes, start, leads ? payload.offset() : start + schema.length());
+    byte[] text =
+        Arrays.copyOfRange(bytes, start, leads ? payload.offset() : start + schema.length());
     Known known = new Known(text, leads, DataType.parse(schema));
     List<Known> ofTopic = envelopes.computeIfAbsent(topic, unused -> new ArrayList<>());
     ofTopic.add(0, known);

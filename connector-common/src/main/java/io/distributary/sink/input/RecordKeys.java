@@ -30,7 +30,8 @@ final class RecordKeys {
   private Payload serialized(String topic, byte[] key) {
     String text = new String(key, UTF_8);
     String bare = text.strip();
-    if ((bare.startsWith("{") && bare.endsWith("}")) || (bare.startsWith("\"") && bare.endsWith("\""))) {
+    if ((bare.startsWith("{") && bare.endsWith("}"))
+        || (bare.startsWith("\"") && bare.endsWith("\""))) {
       try {
         return reader.read(topic, null, key);
       } catch (BadRecordException notJson) {

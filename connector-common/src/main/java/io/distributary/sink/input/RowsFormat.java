@@ -94,7 +94,8 @@ final class RowsFormat implements InputFormat {
       return SchemaEncodings.of(type.fields.getOrDefault(column, type), "").type();
     }
     Row fields = recordKey == null ? null : recordKey.data().row();
-    Value value = fields != null ? fields.get(column) : recordKey == null ? null : recordKey.data().value();
+    Value value =
+        fields != null ? fields.get(column) : recordKey == null ? null : recordKey.data().value();
     return value != null && value.kind() == Kind.NUMBER && value.isLong() ? "bigint" : "longtext";
   }
 
@@ -108,7 +109,8 @@ final class RowsFormat implements InputFormat {
       if (index < 0 || row.value(index).isNull() || row.value(index).text().equals(own.text())) {
         continue;
       }
-      Row inRow = mapper.decodeKey(Row.of(List.of(row.names().get(index)), List.of(row.value(index))));
+      Row inRow =
+          mapper.decodeKey(Row.of(List.of(row.names().get(index)), List.of(row.value(index))));
       if (!Key.of(inRow).equals(Key.of(Row.of(name, List.of(own))))) {
         throw new BadRecordException(
             "the row's "

@@ -93,7 +93,9 @@ final class SchemaEncodings {
       case FLOAT64 -> Encoding.plain("double");
       // To Debezium, MariaDB's JSON is any other text.
       case STRING ->
-          target.equals("json") ? new Encoding("json", Decodings::json) : Encoding.plain("longtext");
+          target.equals("json")
+              ? new Encoding("json", Decodings::json)
+              : Encoding.plain("longtext");
       case BYTES -> Encoding.plain("longblob");
       case STRUCT -> struct(column);
       case ARRAY, MAP -> container(column);
@@ -153,9 +155,7 @@ final class SchemaEncodings {
   /** An entry of a map whose keys are not strings. */
   private static Value pair(Value entry, Encoding values) {
     List<Value> parts = entry.kind() == Kind.ARRAY ? entry.items() : List.of();
-    return parts.size() == 2
-        ? Value.of(List.of(parts.get(0), values.decode(parts.get(1))))
-        : entry;
+    return parts.size() == 2 ? Value.of(List.of(parts.get(0), values.decode(parts.get(1)))) : entry;
   }
 
   private static Value fields(Value object, Function<String, Encoding> encodings) {

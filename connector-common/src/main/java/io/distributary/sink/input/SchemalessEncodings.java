@@ -58,7 +58,10 @@ final class SchemalessEncodings {
               "geometrycollection" ->
               Decodings::geometry;
           case "" ->
- value -> fromMySql && value.kind() == Kind.BOOLEAN ? Decodings.bits(value) : untyped(value);
+              value ->
+                  fromMySql && value.kind() == Kind.BOOLEAN
+                      ? Decodings.bits(value)
+                      : untyped(value);
           default -> null;
         };
     return new Encoding(target, decoding);

@@ -135,7 +135,16 @@ final class TableMapper {
       }
       key.add(spellings.getOrDefault(name, name));
     }
-    type.fields.keySet().forEach(name -> types.put(name, encodings.apply(name).type()));
+    type.fields.forEach(
+        (name, field) -> {
+          String mysql = encodings.apply(name).type();
+          // MySQL's stand-ins would be worse than what an index makes of these by itself.
+          boolean standsIn =
+              mysql.equals("boolean") || (mysql.equals("json") && !field.type.isPrimitive());
+          if (target.isTable() || !standsIn || key.contains(name)) {
+            types.put(name, mysql);
+          }
+        });
     long longKeys = key.stream().filter(name -> isLong(types.getOrDefault(name, ""))).count();
     List<Entity.Column> columns = new ArrayList<>();
     types.forEach(

@@ -1,13 +1,11 @@
 package io.distributary.sink.input;
 
-import org.apache.kafka.connect.data.Schema;
 import io.distributary.base.Globs;
 import io.distributary.protocol.Location;
 import io.distributary.sink.store.TargetColumns;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Function;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a mapper for each table and schema, and chooses its columns' encodings. */

@@ -26,7 +26,8 @@ class ProtocolFormatTest {
 
   private List<String> readConverted(String text) {
     SchemaAndValue value = convert(text);
-    return lines(format.decode(new SinkRecord("t", 0, null, null, value.schema(), value.value(), 0)));
+    return lines(
+        format.decode(new SinkRecord("t", 0, null, null, value.schema(), value.value(), 0)));
   }
 
   @Test
@@ -40,7 +41,8 @@ class ProtocolFormatTest {
     String text = type("string");
     String schema =
         struct(
-            field("location", struct(field("store", text), field("index", text), field("id", text))),
+            field(
+                "location", struct(field("store", text), field("index", text), field("id", text))),
             field("action", text),
             field(
                 "entity",
