@@ -4,7 +4,6 @@ import io.distributary.base.UnavailableException;
 import io.distributary.base.Validation;
 import io.distributary.base.Version;
 import io.distributary.sink.config.SinkConfig;
-import io.distributary.sink.input.InputFormats;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.ReplicaStates;
 import io.distributary.sink.store.StaleStateException;
@@ -76,7 +75,6 @@ public abstract class StoreSinkConnector extends SinkConnector {
       validation.check(
           () -> {
             SinkConfig config = new SinkConfig(storeType, given);
-            InputFormats.of(config);
             try (Store store = storeType.open(config)) {
               store.checkAccess();
             }

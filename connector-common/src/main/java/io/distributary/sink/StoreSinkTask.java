@@ -3,6 +3,7 @@ package io.distributary.sink;
 import io.distributary.base.Version;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.handoff.Inbox;
+import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.intake.Intake;
 import io.distributary.sink.metrics.Outages;
 import io.distributary.sink.replica.ReplicaWriter;
@@ -41,10 +42,16 @@ public abstract class StoreSinkTask extends SinkTask {
     SinkConfig config = new SinkConfig(storeType, settings);
     Inbox inbox = new Inbox(config.batchMaxBytes());
     Outages outages = new Outages();
-    Intake intake = new Intake(config, context, inbox, outages);
+    KnownColumns columns = new KnownColumns();
+    Intake intake = new Intake(config, context, inbox, outages, columns);
     ReplicaWriter writer =
         new ReplicaWriter(
-            config, storeType.open(config), inbox, outages, context.errantRecordReporter());
+            config,
+            storeType.open(config),
+            inbox,
+            outages,
+            columns,
+            context.errantRecordReporter());
     running = new Running(intake, inbox, writer, outages);
   }
 

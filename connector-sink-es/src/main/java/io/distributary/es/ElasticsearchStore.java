@@ -18,6 +18,7 @@ import io.distributary.es.index.Index;
 import io.distributary.es.index.IndexNames;
 import io.distributary.es.index.IndexSchemas;
 import io.distributary.es.index.Indices;
+import io.distributary.es.index.MappedColumns;
 import io.distributary.es.index.TableSchemas;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
@@ -28,6 +29,7 @@ import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Target;
+import io.distributary.sink.store.TargetColumns;
 import io.distributary.sink.store.Write;
 import java.util.Collection;
 import java.util.HashMap;
@@ -112,6 +114,12 @@ final class ElasticsearchStore implements Store {
       }
     }
     return identities;
+  }
+
+  @Override
+  public TargetColumns columns(Target target) {
+    Index index = indices.describe(target.name());
+    return index == null ? TargetColumns.UNTYPED : MappedColumns.of(index);
   }
 
   @Override

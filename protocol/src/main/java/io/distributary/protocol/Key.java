@@ -92,13 +92,19 @@ public final class Key {
       String name = names.get(i);
       Value own = columns.value(i);
       Value given = row.get(name);
-      if (given != null && !given.equals(own) && !part(name, given).equals(part(name, own))) {
+      if (given != null
+          && !given.equals(own)
+          && !(isScalar(given) && part(name, given).equals(part(name, own)))) {
         throw new BadRecordException(
             "the entity's "
                 + quote(name)
                 + " differs from the key's; to change a key, delete the row and put it again");
       }
     }
+  }
+
+  private static boolean isScalar(Value value) {
+    return !value.isNull() && value.kind() != Value.Kind.OBJECT && value.kind() != Value.Kind.ARRAY;
   }
 
   @Override

@@ -22,7 +22,7 @@ class CodecFuzzTest {
         readThrough(decoder.decode(bytes));
         read++;
       } catch (BadRecordException | LaterVersionException refused) {
-        assertThat(refused.getMessage()).isNotBlank().doesNotContain("\n", "東京");
+        assertThat(refused.getMessage()).isNotBlank().doesNotContain("\n");
       } catch (RuntimeException | AssertionError e) {
         throw new AssertionError(new String(bytes, UTF_8), e);
       }

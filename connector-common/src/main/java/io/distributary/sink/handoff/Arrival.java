@@ -5,6 +5,7 @@ import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageDecoder;
 import io.distributary.protocol.Origin;
 import io.distributary.sink.input.InputFormat;
+import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.state.Position;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A record on its way to the writer.
  *
- * @param messages null if decoding failed, or was put off because the record will likely be skipped
+ * @param messages null if decoding failed, or was put off: the record will likely be skipped, or it
+ *     needs its target's columns
  * @param failure thrown by the writer at the record's turn, once all before it are written
  */
 public record Arrival(
@@ -30,6 +32,8 @@ public record Arrival(
       List<Message> messages = format.decode(record);
       Origin origin = messages.isEmpty() ? null : messages.get(0).origin();
       return new Arrival(tenure, record, precededBy, origin, messages, null);
+    } catch (KnownColumns.NotYetKnown e) {
+      return new Arrival(tenure, record, precededBy, null, null, null);
     } catch (RuntimeException e) {
       Origin origin =
           e instanceof BadRecordException && record.value() instanceof byte[] bytes
@@ -37,6 +41,11 @@ public record Arrival(
               : null;
       return new Arrival(tenure, record, precededBy, origin, null, e);
     }
+  }
+
+  /** Makes up for decoding that was put off. */
+  public Arrival decoded(InputFormat format) {
+    return messages == null && failure == null ? decode(tenure, record, precededBy, format) : this;
   }
 
   public static long timestampOf(SinkRecord record) {

@@ -7,6 +7,7 @@ import io.distributary.sink.handoff.Arrival;
 import io.distributary.sink.handoff.Inbox;
 import io.distributary.sink.input.InputFormat;
 import io.distributary.sink.input.InputFormats;
+import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.metrics.Outages;
 import io.distributary.sink.metrics.ReplicaMetrics;
 import java.util.ArrayList;
@@ -45,9 +46,14 @@ public final class Intake implements AutoCloseable {
   private long commitRequestedAtMs;
   private long offsetSumAtRequest;
 
-  public Intake(SinkConfig config, SinkTaskContext context, Inbox inbox, Outages outages) {
+  public Intake(
+      SinkConfig config,
+      SinkTaskContext context,
+      Inbox inbox,
+      Outages outages,
+      KnownColumns columns) {
     this.connector = config.connectorName();
-    this.format = InputFormats.of(config);
+    this.format = InputFormats.of(config, columns::known);
     this.context = context;
     this.inbox = inbox;
     this.outages = outages;

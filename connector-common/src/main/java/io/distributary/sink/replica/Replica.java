@@ -85,17 +85,14 @@ final class Replica {
     if (follower.passesOver(arrival)) {
       return;
     }
-    if (arrival.messages() == null && arrival.failure() == null) {
-      arrival =
-          Arrival.decode(arrival.tenure(), arrival.record(), arrival.precededBy(), bench.format());
-    }
+    arrival = arrival.decoded(bench.format());
     if (!(arrival.failure() instanceof BadRecordException) || follower.misses(origin, arrival)) {
       follower.follow(origin, messagesOf(arrival).get(0), step);
     }
   }
 
   private void acceptPlain(Step step) {
-    Arrival arrival = step.arrival;
+    Arrival arrival = step.arrival.decoded(bench.format());
     if (arrival.precededBy() != Break.NONE && state.dataset == null) {
       bench.batch().flush();
       crossBreak(arrival);

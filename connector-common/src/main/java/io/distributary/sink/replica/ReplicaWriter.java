@@ -6,6 +6,7 @@ import io.distributary.sink.handoff.Arrival;
 import io.distributary.sink.handoff.Inbox;
 import io.distributary.sink.handoff.Tenure;
 import io.distributary.sink.input.InputFormats;
+import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.metrics.Outages;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.Store;
@@ -36,6 +37,7 @@ public final class ReplicaWriter implements AutoCloseable {
   private static final long STOP_WAIT_MS = 3000;
 
   private final Inbox inbox;
+  private final KnownColumns columns;
   private final Workbench bench;
   private final Map<Tenure, Replica> replicas = new HashMap<>();
   private final Backoff takeover = Backoff.forTakeover();
@@ -50,13 +52,21 @@ public final class ReplicaWriter implements AutoCloseable {
       Store direct,
       Inbox inbox,
       Outages outages,
+      KnownColumns columns,
       @Nullable ErrantRecordReporter reporter) {
     Store store = new RetryingStore(direct, outages);
     Targets targets = new Targets(store, config);
     BadRecords badRecords = new BadRecords(config.toleratesBadRecords(), reporter);
     Batch batch = new Batch(store, badRecords, () -> targets.requireUnchanged(routes()));
     this.inbox = inbox;
-    this.bench = new Workbench(config, store, targets, batch, InputFormats.of(config));
+    this.columns = columns;
+    this.bench =
+        new Workbench(
+            config,
+            store,
+            targets,
+            batch,
+            InputFormats.of(config, columns.filledFrom(targets::columnsOf)));
     Map<String, String> logContext =
         Objects.requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
     this.thread = new Thread(() -> run(logContext), "distributary-sink-" + config.connectorName());
@@ -120,6 +130,7 @@ public final class ReplicaWriter implements AutoCloseable {
     replicas.values().forEach(Replica::settle);
     if (System.currentTimeMillis() - checkedAtMs >= CHECK_INTERVAL_MS) {
       requireNothingWiped();
+      columns.refreshIfDue(bench.targets()::columnsOf);
       checkedAtMs = System.currentTimeMillis();
     } else if (!delivery.arrivals().isEmpty()) {
       bench.targets().noteCreated(routes());

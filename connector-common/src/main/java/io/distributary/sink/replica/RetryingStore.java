@@ -11,6 +11,7 @@ import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Target;
+import io.distributary.sink.store.TargetColumns;
 import io.distributary.sink.store.Write;
 import java.util.Collection;
 import java.util.List;
@@ -97,6 +98,11 @@ final class RetryingStore implements Store {
   @Override
   public Map<Target, String> identify(Collection<Target> targets) {
     return call(() -> store.identify(targets));
+  }
+
+  @Override
+  public TargetColumns columns(Target target) {
+    return call(() -> store.columns(target));
   }
 
   @Override

@@ -33,6 +33,11 @@ public final class Route {
 
   /** Whether this is the schema that was last applied on this route. */
   public boolean has(Entity other) {
-    return schema == other || other.equals(schema);
+    if (schema != other && !other.equals(schema)) {
+      return false;
+    }
+    // The next record will likely bring this very instance.
+    schema = other;
+    return true;
   }
 }

@@ -6,6 +6,7 @@ import io.distributary.base.Globs;
 import io.distributary.base.SettingException;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.TargetFormat;
 import io.distributary.sink.state.Source;
@@ -18,6 +19,7 @@ import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Target;
+import io.distributary.sink.store.TargetColumns;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +66,11 @@ public final class Targets {
               return ownership.join(feed, target, stored, identity, () -> store.isEmpty(target));
             });
     return new Route(feed, target, state);
+  }
+
+  /** Asks the store about a table's target, without joining those who write to it. */
+  public TargetColumns columnsOf(Location.MySql table, String topic) {
+    return store.columns(store.resolve(table, format.name(table.db(), table.table(), topic)));
   }
 
   /** Redis keys that are written as given have no target name for {@code target.allow} to judge. */
