@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
@@ -98,9 +99,18 @@ public abstract class StoreSinkConnector extends SinkConnector {
 
   /** What the store says of each partition of the connector that has these settings. */
   public final Map<TopicPartition, PartitionState> readState(Map<String, String> given) {
+    return inspect(given, ReplicaStates::read);
+  }
+
+  /** The connectors that keep their state where the one with these settings does. */
+  public final List<String> connectorsInStore(Map<String, String> given) {
+    return inspect(given, ReplicaStates::connectors);
+  }
+
+  private <T> T inspect(Map<String, String> given, Function<ReplicaStates, T> question) {
     SinkConfig config = new SinkConfig(storeType, given);
     try (Store store = storeType.open(config)) {
-      return new ReplicaStates(store, config.connectorName()).read();
+      return question.apply(new ReplicaStates(store, config.connectorName()));
     }
   }
 }

@@ -19,7 +19,7 @@ import redis.clients.jedis.HostAndPort;
  *
  * @param primaryName what the Sentinels at {@code hosts} call the primary; null if there are none
  */
-record RedisUrl(
+public record RedisUrl(
     List<HostAndPort> hosts,
     boolean tls,
     @Nullable String primaryName,
@@ -39,7 +39,7 @@ record RedisUrl(
   private static final Pattern HOST =
       Pattern.compile("(?:(?<name>[\\w.-]+)|\\[(?<ip>[\\p{XDigit}:.]+)])(?::(?<port>\\d{1,5}))?");
 
-  static RedisUrl parse(String text) {
+  public static RedisUrl parse(String text) {
     Matcher url = URL.matcher(text.strip());
     if (!url.matches()) {
       throw refusal(text.contains("?") ? "takes no ?options" : "is no Redis URL");

@@ -13,6 +13,7 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
   private final AtomicLong rejected = new AtomicLong();
   private final AtomicLong swept = new AtomicLong();
   private volatile Phase phase = Phase.NEW;
+  private volatile boolean followsDataset;
   private volatile long delayMs;
   private volatile long drift;
   private volatile long waitingCommitMs;
@@ -38,6 +39,7 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
       waitingCommitMs = 0;
     }
     phase = state.phase;
+    followsDataset = state.dataset != null;
     delayMs = state.delayMs;
     drift = state.drift;
   }
@@ -49,6 +51,11 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
   @Override
   public String getPhase() {
     return Choices.text(phase);
+  }
+
+  @Override
+  public boolean getFollowsDataset() {
+    return followsDataset;
   }
 
   @Override

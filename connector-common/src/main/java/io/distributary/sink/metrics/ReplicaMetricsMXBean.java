@@ -5,6 +5,9 @@ public interface ReplicaMetricsMXBean {
   /** {@code new}, {@code building}, {@code live} or {@code repairing}. */
   String getPhase();
 
+  /** Whether the topic holds a dataset, so that silence means trouble. */
+  boolean getFollowsDataset();
+
   /** From the source's commit to the write. It grows while a record waits for the store. */
   long getDelayMs();
 

@@ -31,6 +31,16 @@ public final class ReplicaStates {
     return states;
   }
 
+  /** The connectors, this one included, that keep state in the store. */
+  public List<String> connectors() {
+    return store.readAll(StateFormat.PARTITIONS).keySet().stream()
+        .map(id -> id.substring(StateFormat.PARTITIONS.length()))
+        .map(rest -> rest.replaceFirst("/" + TOPIC_AND_PARTITION.pattern() + "$", ""))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   /**
    * Carries out a request to Connect's offsets API. A null offset resets its partition.
    *

@@ -17,6 +17,8 @@ public final class StateFormat {
   /** What the ids of targets' documents start with. All others say how far a replica has got. */
   public static final String TARGETS = "target/";
 
+  static final String PARTITIONS = "partition/";
+
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -35,7 +37,7 @@ public final class StateFormat {
   }
 
   static String partitionsOf(String connector) {
-    return "partition/" + connector + "/";
+    return PARTITIONS + connector + "/";
   }
 
   /** A lease that is later than whichever wrote the document. */
