@@ -1,5 +1,6 @@
 package io.distributary.jdbc;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,10 @@ public record Column(
   /** A column that is only read. */
   public static Column of(String name, ColumnType type, boolean nullable) {
     return new Column(name, type, nullable, null, false, false, nullable);
+  }
+
+  public static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
   }
 
   public String quoted() {

@@ -59,6 +59,8 @@ public final class MySqlPool implements AutoCloseable {
     pool.setDataSource(new Dialer(url, properties(url, timeoutMs, driverOptions)));
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
+    // The server's own default may be to read uncommitted rows.
+    pool.setConnectionInitSql("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
     pool.setConnectionTimeout(Math.max(500, Math.min(timeoutMs, LONGEST_WAIT_FOR_CONNECTION_MS)));
     pool.setValidationTimeout(pool.getConnectionTimeout());
   }

@@ -31,7 +31,7 @@ public record SqlFailure(Kind kind, int code, String message) {
   public static final int NO_SUCH_COLUMN = 1054;
   public static final int NO_SUCH_TABLE = 1146;
   private static final int PACKET_TOO_LARGE = 1153;
-  private static final int LOGIN_DENIED = 1045;
+  public static final int LOGIN_DENIED = 1045;
 
   // Anchored at the end, which follows any quoted value.
   private static final Pattern CULPRIT =

@@ -1,0 +1,113 @@
+package io.distributary.source;
+
+import io.distributary.base.Version;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.source.admin.DatasetStatus;
+import io.distributary.source.admin.SourceAdmin;
+import io.distributary.source.catalog.Datasets;
+import io.distributary.source.config.Periodic;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.DatasetSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes MySQL tables and views as datasets. It spreads them over its tasks. */
+public final class DatasetSourceConnector extends SourceConnector {
+  private static final long DISCOVERY_MS = 3_000;
+
+  private Map<String, String> settings = Map.of();
+  private @Nullable MySqlPool pool;
+  private @Nullable Periodic discovery;
+  private volatile @Nullable List<DatasetSpec> known;
+
+  @Override
+  public void start(Map<String, String> given) {
+    SourceConfig config = new SourceConfig(given);
+    SourceValidator.requireMessagesUntouched(given);
+    settings = new HashMap<>(given);
+    MySqlPool opened = config.pool(1);
+    pool = opened;
+    if (config.names(SourceConfig.TABLES_INCLUDE).stream()
+        .anyMatch(pattern -> pattern.contains("*"))) {
+      discovery =
+          new Periodic(
+              "distributary-tables-" + config.name(),
+              DISCOVERY_MS,
+              () -> {
+                if (!Datasets.list(config, opened).equals(known)) {
+                  context().requestTaskReconfiguration();
+                }
+              });
+    }
+  }
+
+  /** If MySQL is down this throws, and the worker keeps the present tasks and asks again. */
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    List<DatasetSpec> datasets =
+        Datasets.list(new SourceConfig(settings), Objects.requireNonNull(pool));
+    known = datasets;
+    return Assignment.spread(datasets, maxTasks, settings);
+  }
+
+  /**
+   * Positions are kept in MySQL, so Connect shows no offsets. Resetting them, all or those of
+   * {@code {"dataset": name}}, has every replica rebuilt from a new generation.
+   */
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> given, Map<Map<String, ?>, Map<String, ?>> offsets) {
+    if (offsets.values().stream().anyMatch(Objects::nonNull)) {
+      throw new ConnectException(
+          "A dataset's position cannot be set, since its copies would miss changes; reset it instead");
+    }
+    try (SourceAdmin admin = new SourceAdmin(given)) {
+      Stream<String> datasets =
+          offsets.isEmpty()
+              ? admin.status().stream().map(DatasetStatus::name)
+              : offsets.keySet().stream()
+                  .map(partition -> String.valueOf(partition.get("dataset")));
+      datasets.forEach(dataset -> admin.requestSnapshot(dataset, true));
+    }
+    return true;
+  }
+
+  @Override
+  public Config validate(Map<String, String> given) {
+    return SourceValidator.validate(given);
+  }
+
+  @Override
+  public void stop() {
+    if (discovery != null) {
+      discovery.close();
+    }
+    if (pool != null) {
+      pool.close();
+    }
+  }
+
+  @Override
+  public ConfigDef config() {
+    return SourceConfig.definition();
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return DatasetSourceTask.class;
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+}

@@ -1,0 +1,132 @@
+package io.distributary.source;
+
+import io.distributary.base.Backoff;
+import io.distributary.base.MetricsRegistration;
+import io.distributary.base.UnavailableException;
+import io.distributary.base.Version;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.publish.DatasetMetrics;
+import io.distributary.source.publish.Session;
+import io.distributary.source.state.FencedException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a {@link Session} going through outages and takeovers. The session sends its own records,
+ * but only inside {@link #poll}, so Connect still pauses and stops it.
+ */
+public final class DatasetSourceTask extends SourceTask {
+  private static final Logger log = LoggerFactory.getLogger(DatasetSourceTask.class);
+  private static final long LONGEST_SLEEP_MS = 100;
+
+  /** A session that has lasted this long has overcome the failure before it. */
+  private static final long STEADY_MS = 2_000;
+
+  private final Map<DatasetSpec, DatasetMetrics> datasets = new LinkedHashMap<>();
+  private final List<MetricsRegistration> registrations = new ArrayList<>();
+  private final Backoff outage = Backoff.forOutage();
+  private final Backoff takeover = Backoff.forTakeover();
+  private @Nullable SourceConfig config;
+  private @Nullable MySqlPool pool;
+  private @Nullable Session session;
+  private long sessionSinceMs;
+  private long nextTryMs;
+  private String lastFailure = "";
+  private volatile long failingSinceMs;
+
+  @Override
+  public void start(Map<String, String> settings) {
+    config = new SourceConfig(settings);
+    pool = config.pool(1);
+    for (DatasetSpec dataset : Assignment.read(config)) {
+      DatasetMetrics metrics = new DatasetMetrics(this::retryingMs);
+      datasets.put(dataset, metrics);
+      registrations.add(
+          MetricsRegistration.register(
+              metrics, "dataset", Map.of("connector", config.name(), "dataset", dataset.name())));
+    }
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    long nowMs = System.currentTimeMillis();
+    if (nowMs < nextTryMs) {
+      Thread.sleep(Math.min(LONGEST_SLEEP_MS, nextTryMs - nowMs));
+      return null;
+    }
+    try {
+      if (session == null) {
+        session =
+            new Session(Objects.requireNonNull(config), Objects.requireNonNull(pool), datasets);
+        sessionSinceMs = System.currentTimeMillis();
+      }
+      session.step();
+      if (failingSinceMs != 0 && nowMs - sessionSinceMs > STEADY_MS) {
+        log.info("The source works again, after {} ms", sessionSinceMs - failingSinceMs);
+        failingSinceMs = 0;
+        lastFailure = "";
+        outage.reset();
+      }
+    } catch (UnavailableException e) {
+      retry(e, outage);
+    } catch (FencedException e) {
+      retry(e, takeover);
+    }
+    return null;
+  }
+
+  @Override
+  public void stop() {
+    if (session != null) {
+      try {
+        session.finish();
+      } catch (UnavailableException | FencedException | ConnectException e) {
+        log.info(
+            "The last progress is not saved, so its messages will be sent again: {}",
+            e.getMessage());
+      } finally {
+        session.close();
+      }
+    }
+    if (pool != null) {
+      pool.close();
+    }
+    registrations.forEach(MetricsRegistration::close);
+  }
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  private void retry(RuntimeException failure, Backoff backoff) {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+    String message = String.valueOf(failure.getMessage());
+    if (!message.equals(lastFailure)) {
+      log.warn("The source will try again. {}", message);
+    }
+    lastFailure = message;
+    long nowMs = System.currentTimeMillis();
+    failingSinceMs = failingSinceMs == 0 ? nowMs : failingSinceMs;
+    nextTryMs = nowMs + backoff.nextDelayMs();
+  }
+
+  private long retryingMs() {
+    long since = failingSinceMs;
+    return since == 0 ? 0 : System.currentTimeMillis() - since;
+  }
+}

@@ -1,0 +1,217 @@
+package io.distributary.source;
+
+import io.distributary.base.ConnectionSettings;
+import io.distributary.base.SettingException;
+import io.distributary.base.UnavailableException;
+import io.distributary.base.Validation;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.Server;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.SqlFailure;
+import io.distributary.jdbc.TableName;
+import io.distributary.source.capture.binlog.BinlogServer;
+import io.distributary.source.capture.table.Blindspots;
+import io.distributary.source.catalog.ColumnFilter;
+import io.distributary.source.catalog.Datasets;
+import io.distributary.source.catalog.Layouts;
+import io.distributary.source.catalog.MissingTableException;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.dataset.Layout;
+import io.distributary.source.kafka.Outlet;
+import io.distributary.source.kafka.TopicAdmin;
+import io.distributary.source.kafka.TopicFacts;
+import io.distributary.source.publish.Takeover;
+import io.distributary.source.state.StateStore;
+import io.distributary.source.state.StateTables;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.Config;
+
+/** Tries a config against the servers, changing nothing. */
+final class SourceValidator {
+  private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+
+  private final Validation validation;
+  private final SourceConfig config;
+  private final MySqlPool pool;
+  private final Map<DatasetSpec, Layout> layouts = new LinkedHashMap<>();
+
+  private SourceValidator(Validation validation, SourceConfig config, MySqlPool pool) {
+    this.validation = validation;
+    this.config = config;
+    this.pool = pool;
+  }
+
+  static Config validate(Map<String, String> settings) {
+    Validation validation = new Validation(SourceConfig.definition(), settings);
+    boolean parses = validation.passedSoFar();
+    validation.check(() -> requireMessagesUntouched(settings));
+    if (parses) {
+      validation.check(
+          () -> {
+            Map<String, String> named = new HashMap<>(settings);
+            named.putIfAbsent("name", "unnamed");
+            SourceConfig config = new SourceConfig(named);
+            try (MySqlPool pool = config.pool(1)) {
+              new SourceValidator(validation, config, pool).checkServers();
+            }
+          });
+    }
+    return validation.reply();
+  }
+
+  /** Sinks rely on every message arriving, as it is, on its partition. */
+  static void requireMessagesUntouched(Map<String, String> settings) {
+    for (String converter : List.of("key.converter", "value.converter")) {
+      if (!Objects.requireNonNullElse(settings.get(converter), BYTES)
+          .strip()
+          .matches("(.*\\.)?ByteArray(Converter)?")) {
+        throw new SettingException(
+            converter, "the source writes protocol messages as they are; set it to " + BYTES);
+      }
+    }
+    if (!Objects.requireNonNullElse(settings.get("transforms"), "").isBlank()) {
+      throw new SettingException(
+          "transforms",
+          "the source's messages cannot be transformed; use topic.prefix, columns.exclude or a view instead");
+    }
+    if (Objects.requireNonNullElse(settings.get("errors.tolerance"), "")
+        .strip()
+        .equalsIgnoreCase("all")) {
+      throw new SettingException(
+          "errors.tolerance", "a skipped row would leave the copies wrong; set it to none");
+    }
+  }
+
+  private void checkServers() {
+    if (config.names(SourceConfig.TABLES_INCLUDE).isEmpty() && config.views().isEmpty()) {
+      throw new SettingException(
+          SourceConfig.TABLES_INCLUDE, "name the tables to publish, or list views in datasets");
+    }
+    Datasets catalog =
+        pool.call("connect to MySQL", connection -> new Datasets(config, connection));
+    for (String pattern : config.names(SourceConfig.TABLES_INCLUDE)) {
+      if (pattern.contains("*") && catalog.matching(pattern).isEmpty()) {
+        validation.refuse(
+            SourceConfig.TABLES_INCLUDE,
+            pattern
+                + " matches no table that connection.user may see; * stands for any characters, as in orders_*");
+      }
+    }
+    List<DatasetSpec> datasets = catalog.all();
+    datasets.forEach(dataset -> validation.check(() -> layouts.put(dataset, layout(dataset))));
+    if (layouts.size() == datasets.size()) {
+      checkExclusions(catalog);
+    }
+    validation.check(() -> pool.run("check capture", this::checkCapture));
+    validation.check(
+        () -> pool.run("use the database " + TableName.STATE_DATABASE, this::checkStateAccess));
+    validation.check(() -> checkTopics(datasets));
+  }
+
+  private Layout layout(DatasetSpec dataset) {
+    try {
+      return pool.call(
+          "read dataset " + dataset.name(),
+          connection -> {
+            Layout layout = Layouts.resolve(dataset, config, connection);
+            Sql.execute(connection, "SELECT 1 FROM " + dataset.table().quoted() + " LIMIT 0");
+            return layout;
+          });
+    } catch (MissingTableException e) {
+      throw dataset.refusal(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A mistyped exclusion would publish what it is meant to keep back. */
+  private void checkExclusions(Datasets catalog) {
+    for (String pattern : config.names(SourceConfig.COLUMNS_EXCLUDE)) {
+      if (layouts.values().stream()
+          .filter(layout -> layout.query() == null)
+          .map(Layout::root)
+          .noneMatch(
+              table ->
+                  table.columns().stream()
+                      .anyMatch(column -> ColumnFilter.matches(pattern, table.name(), column)))) {
+        validation.refuse(
+            SourceConfig.COLUMNS_EXCLUDE,
+            pattern + " matches no column of a table dataset; correct or remove it");
+      }
+    }
+    for (String pattern : config.names(SourceConfig.TABLES_EXCLUDE)) {
+      if (!pattern.contains("*") && catalog.matching(pattern).isEmpty()) {
+        validation.refuse(
+            SourceConfig.TABLES_EXCLUDE,
+            pattern
+                + " matches no table; correct it, or end it with * if the table is yet to come");
+      }
+    }
+  }
+
+  private void checkCapture(Connection connection) throws SQLException {
+    switch (config.capture()) {
+      case BINLOG -> {
+        BinlogServer.require(connection, layouts.values());
+        BinlogServer.requireAccess(config, connection);
+      }
+      case TABLE -> {
+        Blindspots blindspots = new Blindspots(config, Server.of(connection), connection);
+        layouts.forEach((dataset, layout) -> blindspots.requireNone(dataset.name(), layout));
+      }
+      case NONE -> {}
+    }
+  }
+
+  /**
+   * The server checks privileges when it prepares a statement, and before it looks for the table.
+   */
+  private void checkStateAccess(Connection connection) throws SQLException {
+    String table = StateTables.DATASETS.quoted();
+    List<String> needed =
+        new ArrayList<>(
+            List.of(
+                "SELECT epoch FROM " + table,
+                "INSERT INTO " + table + " (epoch) VALUES (0)",
+                "UPDATE " + table + " SET epoch=0",
+                "DELETE FROM " + table));
+    if (!StateTables.exists(connection, StateTables.DATASETS)) {
+      needed.add(StateTables.createSql(StateTables.DATASETS));
+    }
+    for (String sql : needed) {
+      try {
+        Sql.execute(connection, "PREPARE rehearsal FROM '" + sql + "'");
+      } catch (SQLException e) {
+        SqlFailure failure = SqlFailure.of(e);
+        if (failure.isAccessDenied()) {
+          throw new SettingException(
+              ConnectionSettings.USER,
+              "the source keeps its state in MySQL; GRANT CREATE, SELECT, INSERT, UPDATE, DELETE ON distributary.* to this user");
+        }
+        if (failure.code() != SqlFailure.NO_SUCH_TABLE
+            && failure.code() != SqlFailure.NO_SUCH_DATABASE) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void checkTopics(List<DatasetSpec> datasets) {
+    Map<String, TopicFacts> topics;
+    try (TopicAdmin admin = new TopicAdmin(config)) {
+      topics = admin.rehearse(Takeover.topicsOf(config, datasets));
+      new Outlet(config).close();
+    } catch (UnavailableException e) {
+      throw new SettingException(SourceConfig.BOOTSTRAP_SERVERS, String.valueOf(e.getMessage()));
+    }
+    StateStore store = new StateStore(pool, config.name());
+    Takeover.requireUsable(config, datasets, topics, store);
+    Takeover.requireSamePartitions(config, topics, store);
+  }
+}

@@ -1,0 +1,76 @@
+package io.distributary.source.admin;
+
+import io.distributary.source.state.DatasetState;
+import io.distributary.source.state.DatasetState.Snapshot;
+import io.distributary.source.state.StateStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A dataset as its task last saved it. Times are epoch milliseconds, 0 for never.
+ *
+ * @param savedMs a running task saves at least every heartbeat, or 300 ms times its datasets
+ * @param caughtUpMs all commits before this had been published then
+ * @param running the snapshot under way, with its rows and {@link Snapshot#fraction}
+ * @param whole the last snapshot that ended
+ * @param doubt why a snapshot that raises the generation is owed
+ * @param problem why the dataset cannot be read
+ */
+public record DatasetStatus(
+    String name,
+    String table,
+    String topic,
+    int partitions,
+    long epoch,
+    long generation,
+    long savedMs,
+    long caughtUpMs,
+    long publishedMs,
+    @Nullable Snapshot running,
+    @Nullable Snapshot whole,
+    @Nullable String doubt,
+    @Nullable String problem) {
+
+  /** What a dataset is doing. */
+  public enum Phase {
+    /** See {@link #problem}. */
+    UNREADABLE,
+    /** A snapshot is owed and has not begun. */
+    WAITING,
+    SNAPSHOTTING,
+    LIVE
+  }
+
+  static DatasetStatus of(StateStore.Entry entry) {
+    DatasetState state = entry.state();
+    Snapshot running = state.progress.running();
+    return new DatasetStatus(
+        entry.dataset(),
+        state.table,
+        state.topic,
+        state.partitions,
+        entry.epoch(),
+        state.generation,
+        entry.savedMs(),
+        state.progress.caughtUpMs(),
+        state.progress.publishedMs(),
+        running != null && running.id() == state.snapshot ? running : null,
+        state.progress.whole(),
+        state.doubt,
+        state.problem);
+  }
+
+  public Phase phase() {
+    if (problem != null) {
+      return Phase.UNREADABLE;
+    }
+    if (running != null) {
+      return Phase.SNAPSHOTTING;
+    }
+    return doubt != null || whole == null || whole.id() < generation ? Phase.WAITING : Phase.LIVE;
+  }
+
+  /** Whether the snapshot that {@link SourceAdmin#requestSnapshot} returned this for is whole. */
+  public boolean hasServed(long request) {
+    return whole != null && whole.id() >= request;
+  }
+}

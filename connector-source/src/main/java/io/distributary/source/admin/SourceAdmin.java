@@ -1,0 +1,163 @@
+package io.distributary.source.admin;
+
+import io.distributary.base.SettingException;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableCatalog;
+import io.distributary.jdbc.TableName;
+import io.distributary.source.capture.table.Triggers;
+import io.distributary.source.catalog.Datasets;
+import io.distributary.source.catalog.Layouts;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.state.StateStore;
+import io.distributary.source.state.StateTables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/**
+ * What an operator does to a source, given its connector's config with {@code name}. It needs MySQL
+ * only, and no running worker.
+ */
+public final class SourceAdmin implements AutoCloseable {
+  private final SourceConfig config;
+  private final Triggers triggers;
+  private final MySqlPool pool;
+  private final StateStore store;
+
+  public SourceAdmin(Map<String, String> settings) {
+    this.config = new SourceConfig(settings);
+    this.triggers = new Triggers(config.name());
+    this.pool = config.pool(1);
+    this.store = new StateStore(pool, config.name());
+  }
+
+  /** By name, each dataset that the settings name now and that a task has taken. */
+  public List<DatasetStatus> status() {
+    Set<String> current = datasets().stream().map(DatasetSpec::name).collect(Collectors.toSet());
+    return store.entries().stream()
+        .filter(entry -> current.contains(entry.dataset()))
+        .map(DatasetStatus::of)
+        .toList();
+  }
+
+  /**
+   * Asks for a snapshot, and returns what {@link DatasetStatus#hasServed} takes. With {@code
+   * repair} it raises the generation, so that live replicas apply it too.
+   */
+  public long requestSnapshot(String dataset, boolean repair) {
+    List<StateStore.Entry> entries = store.entries();
+    return entries.stream()
+        .filter(entry -> entry.dataset().equals(dataset))
+        .findFirst()
+        .map(entry -> store.request(entry, repair))
+        .orElseThrow(
+            () ->
+                new ConnectException(
+                    "The connector "
+                        + config.name()
+                        + " has started no dataset "
+                        + dataset
+                        + "; it has "
+                        + entries.stream().map(StateStore.Entry::dataset).toList()));
+  }
+
+  /**
+   * The statements that bring the triggers up to date for {@code capture=table}: the change table,
+   * then the missing triggers, then the drop of outdated ones.
+   */
+  public List<String> triggerSql() {
+    if (config.capture() != SourceConfig.CaptureMode.TABLE) {
+      throw new SettingException(
+          SourceConfig.CAPTURE, "only capture=table has triggers; set that first");
+    }
+    List<DatasetSpec> datasets = config.usesTriggers() ? datasets() : List.of();
+    return pool.call(
+        "describe the datasets",
+        connection -> {
+          List<String> sql =
+              new ArrayList<>(
+                  List.of(StateTables.CREATE_DATABASE, StateTables.createSql(StateTables.CHANGES)));
+          Set<TableName> outdated = triggers.installed(connection).keySet();
+          for (DatasetSpec dataset : datasets) {
+            for (Triggers.Trigger trigger :
+                triggers.of(dataset.name(), Layouts.resolve(dataset, config, connection))) {
+              if (!outdated.remove(trigger.name())) {
+                sql.add(trigger.createSql());
+              }
+            }
+          }
+          outdated.forEach(trigger -> sql.add(drop(trigger)));
+          return sql;
+        });
+  }
+
+  /**
+   * The statements that remove this connector from the server, once it is deleted from Connect.
+   * Triggers go before the table that they write to. What other connectors use stays.
+   */
+  public List<String> uninstallSql() {
+    return pool.call(
+        "list what is installed",
+        connection -> {
+          Set<TableName> own = triggers.installed(connection).keySet();
+          List<String> sql = new ArrayList<>(own.stream().map(SourceAdmin::drop).toList());
+          List<TableName> tables = TableCatalog.tables(connection, TableName.STATE_DATABASE);
+          List<TableName> owned =
+              Stream.of(StateTables.CHANGES, StateTables.DATASETS)
+                  .filter(tables::contains)
+                  .toList();
+          boolean shared = Triggers.countAll(connection) > own.size();
+          for (TableName table : owned) {
+            String others = "SELECT 1 FROM " + table.quoted() + " WHERE connector<>? LIMIT 1";
+            shared |= !Sql.query(connection, others, row -> true, config.name()).isEmpty();
+          }
+          // Triggers that this user cannot see, or the application itself, may still write changes.
+          boolean changesInUse =
+              tables.contains(StateTables.CHANGES)
+                  && (own.isEmpty() && config.capture() == SourceConfig.CaptureMode.TABLE);
+          boolean onlyOurs =
+              List.of(StateTables.CHANGES, StateTables.DATASETS, StateTables.BARRIERS)
+                  .containsAll(tables);
+          if (shared || changesInUse || !onlyOurs) {
+            owned.forEach(
+                table ->
+                    sql.add(
+                        "DELETE FROM "
+                            + table.quoted()
+                            + " WHERE connector="
+                            + Triggers.literal(config.name())));
+          } else if (!tables.isEmpty()) {
+            sql.add("DROP DATABASE " + Sql.quote(TableName.STATE_DATABASE));
+          }
+          return sql;
+        });
+  }
+
+  /** The statements as the {@code mysql} client reads them. */
+  public static String script(List<String> statements) {
+    return statements.stream()
+        .map(
+            sql ->
+                sql.endsWith(" END") ? "DELIMITER ;;\n" + sql + ";;\nDELIMITER ;\n" : sql + ";\n")
+        .collect(Collectors.joining());
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private List<DatasetSpec> datasets() {
+    return Datasets.list(config, pool);
+  }
+
+  private static String drop(TableName trigger) {
+    return "DROP TRIGGER IF EXISTS " + trigger.quoted();
+  }
+}

@@ -1,0 +1,101 @@
+package io.distributary.source.capture;
+
+import io.distributary.source.dataset.Watch;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A batch of dirty values, for any of a task's datasets. */
+public final class Changes {
+  private static final int BYTES_A_VALUE = 64;
+
+  private final Map<String, Dirty> datasets = new HashMap<>();
+  private Function<String, @Nullable String> positions = dataset -> null;
+  private long bytes;
+  private long mark;
+  private long reachedMs;
+
+  /** One dataset's share. */
+  public static final class Dirty {
+    // Hashing a watch would hash its whole table.
+    private final IdentityHashMap<Watch, Set<List<String>>> values = new IdentityHashMap<>();
+    private @Nullable String doubt;
+    private long oldestMs = Long.MAX_VALUE;
+
+    public void forEach(BiConsumer<Watch, Set<List<String>>> action) {
+      values.forEach(action);
+    }
+
+    public @Nullable String doubt() {
+      return doubt;
+    }
+
+    /** When the first of the changes was committed. */
+    public long oldestMs() {
+      return oldestMs;
+    }
+  }
+
+  /** {@code values} are in {@link io.distributary.source.dataset.KeyText}'s spelling. */
+  public void add(String dataset, Watch watch, List<String> values, long committedMs) {
+    if (watch.effect() instanceof Watch.Doubt doubt) {
+      doubt(dataset, doubt.reason());
+      return;
+    }
+    Dirty dirty = datasets.computeIfAbsent(dataset, name -> new Dirty());
+    dirty.oldestMs = Math.min(dirty.oldestMs, committedMs);
+    if (dirty.values.computeIfAbsent(watch, any -> new LinkedHashSet<>()).add(values)) {
+      bytes += BYTES_A_VALUE;
+      for (String value : values) {
+        bytes += BYTES_A_VALUE + 2L * value.length();
+      }
+    }
+  }
+
+  public void doubt(String dataset, String reason) {
+    datasets.computeIfAbsent(dataset, name -> new Dirty()).doubt = reason;
+  }
+
+  public Map<String, Dirty> datasets() {
+    return datasets;
+  }
+
+  /** Roughly the memory that the values take. */
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Where capture resumes once this batch is published; null for where it stood before. */
+  public @Nullable String positionOf(String dataset) {
+    return positions.apply(dataset);
+  }
+
+  public void setPositions(Function<String, @Nullable String> positions) {
+    this.positions = positions;
+  }
+
+  /** The latest {@link Capture#mark} that this batch passes, or 0. */
+  public long mark() {
+    return mark;
+  }
+
+  public void pass(long passed) {
+    mark = Math.max(mark, passed);
+    reach(passed);
+  }
+
+  /** About how late the commits are that capture has come to, or 0. */
+  public long reachedMs() {
+    return reachedMs;
+  }
+
+  public void reach(long ms) {
+    reachedMs = Math.max(reachedMs, ms);
+  }
+}

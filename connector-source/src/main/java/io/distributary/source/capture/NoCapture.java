@@ -1,0 +1,36 @@
+package io.distributary.source.capture;
+
+import io.distributary.source.dataset.Layout;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** For {@code capture=none}: there are no changes, so every mark is passed at once. */
+public final class NoCapture implements Capture {
+  private @Nullable Changes next;
+
+  @Override
+  public void start(Map<String, @Nullable String> positions, Map<String, Layout> layouts) {}
+
+  @Override
+  public void follow(Map<String, Layout> layouts) {}
+
+  @Override
+  public @Nullable Changes take() {
+    Changes taken = next;
+    next = null;
+    return taken;
+  }
+
+  @Override
+  public void await(long ms) throws InterruptedException {
+    Thread.sleep(next == null ? ms : 0);
+  }
+
+  @Override
+  public long mark() {
+    long now = System.currentTimeMillis();
+    next = new Changes();
+    next.pass(now);
+    return now;
+  }
+}

@@ -1,0 +1,44 @@
+package io.distributary.source.capture.binlog;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A point between two transactions in one server's binlog.
+ *
+ * @param created the time in the file's header, which tells it from a later file of the same name;
+ *     0 if unknown
+ */
+record BinlogPosition(String server, String file, long offset, long created) {
+  private static final Pattern TEXT = Pattern.compile("binlog (\\S+) (.+) (\\d+) (\\d+)");
+
+  /** Empty for another kind of capture's position. */
+  static Optional<BinlogPosition> parse(@Nullable String text) {
+    return Optional.ofNullable(text)
+        .map(TEXT::matcher)
+        .filter(Matcher::matches)
+        .map(
+            parts ->
+                new BinlogPosition(
+                    parts.group(1),
+                    parts.group(2),
+                    Long.parseLong(parts.group(3)),
+                    Long.parseLong(parts.group(4))));
+  }
+
+  String text() {
+    return "binlog " + server + " " + file + " " + offset + " " + created;
+  }
+
+  boolean isBefore(BinlogPosition other) {
+    if (file.equals(other.file)) {
+      return offset < other.offset;
+    }
+    // A file's number can outgrow its padding.
+    return file.length() == other.file.length()
+        ? file.compareTo(other.file) < 0
+        : file.length() < other.file.length();
+  }
+}

@@ -1,0 +1,88 @@
+package io.distributary.source.capture.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.zip.InflaterInputStream;
+
+/** A cursor over an event. Reading past its end throws IndexOutOfBoundsException. */
+final class Bytes {
+  private final byte[] array;
+  private final int end;
+  private int at;
+
+  Bytes(byte[] array, int from, int end) {
+    this.array = array;
+    this.at = from;
+    this.end = end;
+  }
+
+  int remaining() {
+    return end - at;
+  }
+
+  /** Returns where the skipped bytes start. */
+  int skip(int count) {
+    int from = Objects.checkFromIndexSize(at, count, end);
+    at += count;
+    return from;
+  }
+
+  int nextByte() {
+    return array[skip(1)] & 0xFF;
+  }
+
+  long littleEndian(int size) {
+    long value = 0;
+    for (int from = skip(size), i = size - 1; i >= 0; i--) {
+      value = value << 8 | (array[from + i] & 0xFF);
+    }
+    return value;
+  }
+
+  long bigEndian(int size) {
+    return size == 0 ? 0 : Long.reverseBytes(littleEndian(size)) >>> (Long.SIZE - 8 * size);
+  }
+
+  /** MySQL's length-encoded integer. */
+  int packed() {
+    int first = nextByte();
+    return first < 252 ? first : (int) littleEndian(first == 252 ? 2 : first == 253 ? 3 : 8);
+  }
+
+  /** Whether a bit is set in the bitmap that starts at {@code bitmap}. */
+  boolean bit(int bitmap, int index) {
+    return (array[bitmap + (index >> 3)] & (1 << (index & 7))) != 0;
+  }
+
+  Bytes slice(int count) {
+    return new Bytes(array, skip(count), at);
+  }
+
+  byte[] copy(int count) {
+    return Arrays.copyOfRange(array, skip(count), at);
+  }
+
+  String text(int count) {
+    return new String(array, skip(count), count, UTF_8);
+  }
+
+  /** The rest, which MariaDB has compressed. Throws IllegalArgumentException past the limit. */
+  Bytes inflate(int limit) {
+    long size = bigEndian(nextByte() & 7);
+    if (size > limit) {
+      throw new IllegalArgumentException("too large");
+    }
+    try (InputStream in =
+        new InflaterInputStream(new ByteArrayInputStream(array, at, remaining()))) {
+      byte[] plain = in.readNBytes((int) size);
+      return new Bytes(plain, 0, plain.length);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

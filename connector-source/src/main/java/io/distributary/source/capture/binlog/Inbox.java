@@ -1,0 +1,81 @@
+package io.distributary.source.capture.binlog;
+
+import io.distributary.source.capture.Changes;
+import io.distributary.source.capture.binlog.Subscriptions.Subscription;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Hands changes from the binlog's thread to the task's. While it is full, the binlog waits. */
+final class Inbox {
+  private static final long FULL_BYTES = 8 * 1024 * 1024;
+
+  private Changes changes = new Changes();
+  private @Nullable BinlogPosition position;
+  private @Nullable RuntimeException failure;
+
+  /** The changes, and the last boundary of a transaction that they cover. */
+  record Taken(Changes changes, @Nullable BinlogPosition position) {}
+
+  synchronized void add(Subscription subscription, List<String> values, long committedMs) {
+    if (changes.datasets().isEmpty()) {
+      notifyAll();
+    }
+    changes.add(subscription.dataset(), subscription.watch(), values, committedMs);
+  }
+
+  synchronized void doubt(Collection<String> datasets, String reason) {
+    datasets.forEach(dataset -> changes.doubt(dataset, reason));
+    notifyAll();
+  }
+
+  synchronized void pass(long mark) {
+    changes.pass(mark);
+    notifyAll();
+  }
+
+  synchronized void advance(BinlogPosition boundary, long committedMs) {
+    position = boundary;
+    changes.reach(committedMs);
+  }
+
+  synchronized void fail(RuntimeException cause) {
+    failure = cause;
+    notifyAll();
+  }
+
+  synchronized void awaitRoom() throws InterruptedException {
+    while (isFull()) {
+      wait();
+    }
+  }
+
+  synchronized boolean isFull() {
+    return changes.bytes() >= FULL_BYTES;
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Returning early is harmless.
+  synchronized void awaitNews(long ms) throws InterruptedException {
+    if (!hasNews() && failure == null) {
+      wait(ms);
+    }
+  }
+
+  /** Null if there is no news. A failure is thrown once what came before it has been taken. */
+  synchronized @Nullable Taken take() {
+    if (!hasNews()) {
+      if (failure != null) {
+        throw failure;
+      }
+      return null;
+    }
+    Taken taken = new Taken(changes, position);
+    changes = new Changes();
+    notifyAll();
+    return taken;
+  }
+
+  private boolean hasNews() {
+    return !changes.datasets().isEmpty() || changes.mark() > 0;
+  }
+}

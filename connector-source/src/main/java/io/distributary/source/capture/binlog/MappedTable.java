@@ -1,0 +1,172 @@
+package io.distributary.source.capture.binlog;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnType;
+import io.distributary.source.capture.binlog.Subscriptions.Subscription;
+import io.distributary.source.dataset.Watch;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the watched columns out of one table's row events, and passes over the other cells. Columns
+ * are found by their place in the present definition. An event from before or after DDL may so give
+ * wrong keys, which is harmless: a key is only a reason to read, and the DDL leads to a snapshot.
+ */
+final class MappedTable {
+  /** The value of a watched column that the row image leaves out. */
+  private static final String ABSENT = "\uDC01";
+
+  private final CellType[] cells;
+  private final @Nullable Column[] watched;
+  private final List<Subscription> subscriptions;
+  private final int[][] places;
+
+  /** The kinds of row event. */
+  enum Change {
+    INSERT,
+    UPDATE,
+    /** MySQL's update with differences of JSON values. */
+    PARTIAL_UPDATE,
+    DELETE
+  }
+
+  /** Gets the values of a watch in a changed row. */
+  interface Listener {
+    void dirty(Subscription subscription, List<String> values);
+  }
+
+  /** From the rest of a table map. Throws a RuntimeException if it does not fit the watches. */
+  MappedTable(Bytes map, List<Subscription> subscriptions) {
+    Bytes codes = map.slice(map.packed());
+    Bytes meta = map.slice(map.packed());
+    this.cells = new CellType[codes.remaining()];
+    Arrays.setAll(cells, i -> CellType.read(codes.nextByte(), meta));
+    this.watched = new Column[cells.length];
+    this.subscriptions = subscriptions;
+    this.places = new int[subscriptions.size()][];
+    Arrays.setAll(places, i -> place(subscriptions.get(i).watch()));
+  }
+
+  /**
+   * Reads from an event's column count on. Throws a RuntimeException if it does not fit the map.
+   */
+  void read(Change change, Bytes event, boolean compressed, Listener listener) {
+    if (event.packed() != cells.length) {
+      throw new IllegalArgumentException("column count");
+    }
+    BitSet first = BitSet.valueOf(event.copy((cells.length + 7) / 8));
+    boolean twoImages = change == Change.UPDATE || change == Change.PARTIAL_UPDATE;
+    BitSet second = twoImages ? BitSet.valueOf(event.copy((cells.length + 7) / 8)) : first;
+    Bytes rows = compressed ? event.inflate(EventReader.LARGEST_EVENT) : event;
+    @Nullable String[] before = new String[cells.length];
+    @Nullable String[] after = new String[cells.length];
+    while (rows.remaining() > 0) {
+      int left = rows.remaining();
+      Arrays.fill(before, ABSENT);
+      readImage(rows, first, before);
+      System.arraycopy(before, 0, after, 0, before.length);
+      if (change == Change.PARTIAL_UPDATE && (rows.packed() & 1) != 0) {
+        rows.skip(
+            (int)
+                    (Arrays.stream(cells)
+                            .filter(cell -> cell.family() == ColumnType.Family.JSON)
+                            .count()
+                        + 7)
+                / 8);
+      }
+      if (twoImages) {
+        readImage(rows, second, after);
+      }
+      if (rows.remaining() == left) {
+        throw new IllegalArgumentException("empty image");
+      }
+      for (int i = 0; i < places.length; i++) {
+        report(
+            change,
+            subscriptions.get(i),
+            values(before, places[i]),
+            values(after, places[i]),
+            listener);
+      }
+    }
+  }
+
+  private int[] place(Watch watch) {
+    List<Column> columns = watch.table().columns();
+    for (int i = 0; i < columns.size(); i++) {
+      // MariaDB's old format of fractional times has a size that the map does not tell.
+      if (cells[i].family() == null
+          && cells[i].lengthBytes() == 0
+          && columns.get(i).type().length() > 0) {
+        throw new IllegalArgumentException("old temporal format");
+      }
+    }
+    int[] places = watch.columns().stream().mapToInt(columns::indexOf).toArray();
+    for (int place : places) {
+      if (!cells[place].holds(columns.get(place).type())) {
+        throw new IllegalArgumentException("column type");
+      }
+      watched[place] = columns.get(place);
+    }
+    return places;
+  }
+
+  private void readImage(Bytes rows, BitSet present, @Nullable String[] values) {
+    int nulls = rows.skip((present.cardinality() + 7) / 8);
+    for (int i = 0, nth = 0; i < cells.length; i++) {
+      if (!present.get(i)) {
+        continue;
+      }
+      Column column = watched[i];
+      if (rows.bit(nulls, nth++)) {
+        values[i] = null;
+      } else if (column == null) {
+        rows.skip(cells[i].sizeOfNext(rows));
+      } else {
+        values[i] = CellText.of(column, cells[i], rows.slice(cells[i].sizeOfNext(rows)));
+      }
+    }
+  }
+
+  /** Null if one is NULL, since such a row joins nothing. */
+  private static @Nullable List<String> values(@Nullable String[] image, int[] places) {
+    String[] values = new String[places.length];
+    for (int i = 0; i < places.length; i++) {
+      String value = image[places[i]];
+      if (value == null) {
+        return null;
+      }
+      values[i] = value;
+    }
+    return List.of(values);
+  }
+
+  private static void report(
+      Change change,
+      Subscription subscription,
+      @Nullable List<String> before,
+      @Nullable List<String> after,
+      Listener listener) {
+    boolean changed = !Objects.equals(before, after);
+    boolean counts =
+        switch (subscription.watch().on()) {
+          case ANY_CHANGE -> true;
+          case DELETE -> change == Change.DELETE;
+          case NEW_VALUE -> changed;
+        };
+    if (counts && before != null) {
+      listener.dirty(subscription, before);
+    }
+    if (counts && changed && after != null) {
+      listener.dirty(subscription, after);
+    }
+  }
+
+  /** False if the row image lacked one of the columns. */
+  static boolean isComplete(List<String> values) {
+    return !values.contains(ABSENT);
+  }
+}

@@ -1,0 +1,114 @@
+package io.distributary.source.capture.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnType;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.Sql;
+import io.distributary.source.dataset.Watch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Text that only the server can spell exactly: other character sets than UTF-8, whose tables differ
+ * from Java's, and MariaDB's UUID and INET. It stays in hexadecimal until its batch is taken.
+ */
+final class ServerText {
+  /** Half a surrogate pair, which no decoded text starts with. */
+  private static final char UNDECODED = '\uDC00';
+
+  private static final int VALUES_A_QUERY = 200;
+  private static final Pattern UNLIKE_ASCII = Pattern.compile("(ucs2|utf16|utf32|swe7).*");
+
+  private ServerText() {}
+
+  static String of(Column column, byte[] bytes) {
+    String collation = column.collation();
+    if (column.type().family() == ColumnType.Family.TEXT
+        && collation != null
+        && (collation.startsWith("utf8")
+            || (isAscii(bytes) && !UNLIKE_ASCII.matcher(collation).matches()))) {
+      return new String(bytes, UTF_8);
+    }
+    return UNDECODED + HexFormat.of().formatHex(bytes);
+  }
+
+  /** Replaces the values that {@link #of} left undecoded. */
+  static void decode(MySqlPool pool, Watch watch, Set<List<String>> values) {
+    if (watch.columns().stream()
+        .map(Column::type)
+        .allMatch(type -> type.family() == ColumnType.Family.INTEGER)) {
+      return;
+    }
+    List<List<String>> undecoded =
+        values.stream().filter(parts -> parts.stream().anyMatch(ServerText::isUndecoded)).toList();
+    undecoded.forEach(values::remove);
+    int step = Math.max(1, VALUES_A_QUERY / watch.columns().size());
+    for (int from = 0; from < undecoded.size(); from += step) {
+      List<List<String>> some = undecoded.subList(from, Math.min(undecoded.size(), from + step));
+      values.addAll(pool.call("decode keys", connection -> ask(connection, watch.columns(), some)));
+    }
+  }
+
+  private static List<List<String>> ask(
+      Connection connection, List<Column> columns, List<List<String>> values) throws SQLException {
+    StringJoiner sql = new StringJoiner(",", "SELECT ", "");
+    for (List<String> parts : values) {
+      for (int i = 0; i < parts.size(); i++) {
+        sql.add(
+            isUndecoded(parts.get(i))
+                ? expression(columns.get(i), parts.get(i).substring(1))
+                : Sql.text(parts.get(i)));
+      }
+    }
+    Sql.Mapper<List<List<String>>> regroup =
+        row -> {
+          List<List<String>> decoded = new ArrayList<>();
+          for (int first = 1; first <= values.size() * columns.size(); first += columns.size()) {
+            String[] parts = new String[columns.size()];
+            for (int i = 0; i < parts.length; i++) {
+              parts[i] = Objects.requireNonNullElse(row.getString(first + i), "");
+            }
+            decoded.add(List.of(parts));
+          }
+          return decoded;
+        };
+    return Sql.query(connection, sql.toString(), regroup).get(0);
+  }
+
+  private static String expression(Column column, String hex) {
+    String type = column.type().name();
+    if (column.type().family() == ColumnType.Family.ADDRESS) {
+      // The binlog drops trailing zero bytes.
+      int digits = type.equals("inet4") ? 8 : 32;
+      return "CAST(X'"
+          + hex
+          + "0".repeat(Math.max(0, digits - hex.length()))
+          + "' AS "
+          + type
+          + ")";
+    }
+    return "CONVERT(X'"
+        + hex
+        + "' USING "
+        + Objects.requireNonNull(column.collation()).replaceFirst("_.*", "")
+        + ")";
+  }
+
+  private static boolean isUndecoded(String text) {
+    return !text.isEmpty() && text.charAt(0) == UNDECODED;
+  }
+
+  private static boolean isAscii(byte[] bytes) {
+    return IntStream.range(0, bytes.length).allMatch(i -> bytes[i] >= 0);
+  }
+}

@@ -1,0 +1,106 @@
+package io.distributary.source.capture.table;
+
+import io.distributary.base.Globs;
+import io.distributary.base.SettingException;
+import io.distributary.jdbc.Server;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.Digest;
+import io.distributary.source.dataset.Layout;
+import io.distributary.source.dataset.Watch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What no trigger reports: TRUNCATE, a swapped table, another server, and the loss of the triggers
+ * themselves. Each alters a dataset's token, which serves as its position.
+ */
+public final class Blindspots {
+  /** How often a dataset without its triggers is in doubt. */
+  private static final long UNWATCHED_DOUBT_MS = Duration.ofMinutes(1).toMillis();
+
+  private final SourceConfig config;
+  private final Server server;
+  private final Triggers triggers;
+  private final Map<TableName, String> installed;
+  private final List<Storage> storage;
+
+  /** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
+  private record Storage(String name, String ids) {}
+
+  public Blindspots(SourceConfig config, Server server, Connection connection) throws SQLException {
+    this.config = config;
+    this.server = server;
+    this.triggers = new Triggers(config.name());
+    this.installed = config.usesTriggers() ? triggers.installed(connection) : Map.of();
+    this.storage =
+        Sql.query(
+            connection,
+            "SELECT NAME, CONCAT(TABLE_ID, '/', SPACE) FROM information_schema."
+                + (server.mariaDb() ? "INNODB_SYS_TABLES" : "INNODB_TABLES")
+                + " ORDER BY NAME",
+            row ->
+                new Storage(
+                    row.getString(1).replaceFirst("(?i)#p#.*", "").toLowerCase(Locale.ROOT),
+                    row.getString(2)));
+  }
+
+  /** Throws a SettingException if some change to the dataset would go unnoticed. */
+  public void requireNone(String dataset, Layout layout) {
+    for (Watch watch : layout.watches()) {
+      if (!watch.table().engine().equalsIgnoreCase("InnoDB")) {
+        throw new SettingException(
+            SourceConfig.CAPTURE,
+            "capture=table needs InnoDB tables; convert " + watch.table().name());
+      }
+    }
+    if (lacksTriggers(dataset, layout)) {
+      throw new SettingException(SourceConfig.CAPTURE, missingTriggers(dataset));
+    }
+  }
+
+  static String missingTriggers(String dataset) {
+    return "the triggers of dataset "
+        + dataset
+        + " are missing, or connection.user lacks the TRIGGER privilege to see them;"
+        + " run the SQL that `distributary triggers` prints, or set "
+        + SourceConfig.CAPTURE_WRITER
+        + "=application";
+  }
+
+  boolean lacksTriggers(String dataset, Layout layout) {
+    return created(dataset, layout).contains("");
+  }
+
+  String token(String dataset, Layout layout) {
+    List<String> ids =
+        layout.watches().stream().flatMap(watch -> storageIds(watch.table().name())).toList();
+    long period =
+        lacksTriggers(dataset, layout) ? System.currentTimeMillis() / UNWATCHED_DOUBT_MS : 0;
+    return "table " + Digest.of(server.identity(), ids, created(dataset, layout), period);
+  }
+
+  private List<String> created(String dataset, Layout layout) {
+    return config.usesTriggers()
+        ? triggers.of(dataset, layout).stream()
+            .map(trigger -> installed.getOrDefault(trigger.name(), ""))
+            .toList()
+        : List.of();
+  }
+
+  /** InnoDB escapes unusual characters, so any text may stand for one. */
+  private Stream<String> storageIds(TableName table) {
+    String name = (table.db() + "/" + table.table()).toLowerCase(Locale.ROOT);
+    String glob = name.replaceAll("[^\\w/]+", "*");
+    Predicate<String> isIt =
+        glob.equals(name) ? name::equals : Globs.exactCase(List.of(glob))::matches;
+    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids);
+  }
+}

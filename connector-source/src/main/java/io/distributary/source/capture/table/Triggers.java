@@ -1,0 +1,140 @@
+package io.distributary.source.capture.table;
+
+import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.ColumnType;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import io.distributary.source.dataset.Digest;
+import io.distributary.source.dataset.Layout;
+import io.distributary.source.dataset.Watch;
+import io.distributary.source.state.StateTables;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The triggers that fill the change table. A trigger's name tells its connector and its exact body.
+ */
+public final class Triggers {
+  private final String connector;
+
+  public Triggers(String connector) {
+    this.connector = connector;
+  }
+
+  /** A trigger, by its database and name. */
+  public record Trigger(TableName name, String createSql) {}
+
+  /** What a dataset needs. */
+  public List<Trigger> of(String dataset, Layout layout) {
+    List<Trigger> triggers = new ArrayList<>();
+    for (Watch watch : layout.watches()) {
+      String label = labelOf(watch, layout);
+      String differs =
+          "CAST("
+              + values(watch, "OLD")
+              + " AS BINARY) <> CAST("
+              + values(watch, "NEW")
+              + " AS BINARY)";
+      String before = insert(dataset, label, values(watch, "OLD"));
+      String after = insert(dataset, label, values(watch, "NEW"));
+      switch (watch.on()) {
+        case ANY_CHANGE -> {
+          triggers.add(trigger(watch, "INSERT", after));
+          triggers.add(
+              trigger(
+                  watch,
+                  "UPDATE",
+                  "BEGIN IF " + differs + " THEN " + before + "; END IF; " + after + "; END"));
+          triggers.add(trigger(watch, "DELETE", before));
+        }
+        case DELETE -> triggers.add(trigger(watch, "DELETE", before));
+        case NEW_VALUE ->
+            triggers.add(
+                trigger(
+                    watch,
+                    "UPDATE",
+                    "BEGIN IF " + differs + " THEN " + before + "; " + after + "; END IF; END"));
+      }
+    }
+    return triggers;
+  }
+
+  /** This connector's triggers that the user can see, each with the time of its creation. */
+  public Map<TableName, String> installed(Connection connection) throws SQLException {
+    Map<TableName, String> installed = new TreeMap<>(Comparator.comparing(TableName::toString));
+    Sql.query(
+            connection,
+            "SELECT TRIGGER_SCHEMA, TRIGGER_NAME, CREATED FROM information_schema.TRIGGERS WHERE LOCATE(?, TRIGGER_NAME)=1",
+            row ->
+                Map.entry(
+                    new TableName(row.getString(1), row.getString(2)),
+                    String.valueOf(row.getString(3))),
+            prefix())
+        .forEach(trigger -> installed.put(trigger.getKey(), trigger.getValue()));
+    return installed;
+  }
+
+  /** How many triggers of any connector the user can see. */
+  public static long countAll(Connection connection) throws SQLException {
+    String sql = "SELECT COUNT(*) FROM information_schema.TRIGGERS WHERE LOCATE(?, TRIGGER_NAME)=1";
+    return Sql.query(connection, sql, row -> row.getLong(1), TableName.STATE_PREFIX + "_").get(0);
+  }
+
+  /** What the change table's {@code watch} holds. It is empty for the dataset's own key. */
+  static String labelOf(Watch watch, Layout layout) {
+    return layout.watches().indexOf(watch) == 0 ? "" : watch.id();
+  }
+
+  private Trigger trigger(Watch watch, String event, String body) {
+    TableName table = watch.table().name();
+    String definition = " AFTER " + event + " ON " + table.quoted() + " FOR EACH ROW " + body;
+    TableName name = new TableName(table.db(), prefix() + Digest.of(definition));
+    return new Trigger(name, "CREATE TRIGGER " + name.quoted() + definition);
+  }
+
+  private String prefix() {
+    return TableName.STATE_PREFIX + "_" + Digest.of(connector) + "_";
+  }
+
+  private String insert(String dataset, String label, String values) {
+    return "INSERT INTO "
+        + StateTables.CHANGES.quoted()
+        + " (connector, dataset, watch, row_key) VALUES ("
+        + String.join(", ", literal(connector), literal(dataset), literal(label), values)
+        + ")";
+  }
+
+  private static String values(Watch watch, String row) {
+    return watch.columns().stream()
+        .map(
+            column ->
+                literal(column.name())
+                    + ", CONVERT("
+                    + text(column.type(), row + "." + column.quoted())
+                    + " USING utf8mb4)")
+        .collect(Collectors.joining(", ", "JSON_OBJECT(", ")"));
+  }
+
+  /** The trigger runs in the application's session, whose time zone must not show. */
+  private static String text(ColumnType type, String value) {
+    return switch (type.family()) {
+      case BINARY, SPATIAL -> "TO_BASE64(" + value + ")";
+      case TIMESTAMP ->
+          ("IF(UNIX_TIMESTAMP(%1$s) > 0, CAST(TIMESTAMP'1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%1$s) SECOND AS CHAR),"
+                  + " CAST(%1$s AS CHAR))")
+              .formatted(value);
+      default -> ColumnReader.expression(type, value);
+    };
+  }
+
+  /** Legible where that is safe, since a DBA reviews this SQL. */
+  public static String literal(String text) {
+    return text.matches("[\\w .-]*") ? "'" + text + "'" : Sql.text(text);
+  }
+}

@@ -1,0 +1,99 @@
+package io.distributary.source.catalog;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.jdbc.TableDescription.ForeignKey;
+import io.distributary.source.dataset.Place;
+import io.distributary.source.dataset.Watch;
+import io.distributary.source.dataset.Watch.Effect;
+import io.distributary.source.dataset.Watch.On;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A foreign key's cascade changes rows unseen by triggers and binlog, so the parents are watched
+ * instead. Where a parent's values do not name the dataset's keys, its change is a doubt.
+ */
+final class Cascades {
+  private final Tables tables;
+  private final Map<String, Watch> watches = new LinkedHashMap<>();
+
+  Cascades(Tables tables) {
+    this.tables = tables;
+  }
+
+  List<Watch> watches() {
+    return List.copyOf(watches.values());
+  }
+
+  /** Adds a watch on a table that the dataset reads at {@code place}, and those that it entails. */
+  void add(Watch watch, Place place) throws SQLException {
+    watches.putIfAbsent(watch.id(), watch);
+    follow(watch, place);
+  }
+
+  private void follow(Watch watch, @Nullable Place place) throws SQLException {
+    for (ForeignKey key : watch.table().foreignKeys()) {
+      boolean changesWatched =
+          watch.columns().stream().anyMatch(column -> position(key, column) >= 0);
+      boolean anyChange = watch.on() == On.ANY_CHANGE;
+      boolean seesUpdate = anyChange || (watch.on() == On.NEW_VALUE && changesWatched);
+      if (key.onDelete().equals("CASCADE")
+          ? watch.on() != On.NEW_VALUE
+          : key.onDelete().startsWith("SET") && seesUpdate) {
+        entail(onParent(watch, key, On.DELETE));
+      }
+      if (seesUpdate && key.onUpdate().equals("CASCADE") && !changesWatched && place != null) {
+        // The children keep their keys, and are found by the parent's new values.
+        TableDescription parent = tables.get(key.parent());
+        Effect lookup = new Watch.Lookup(place, columns(watch.table(), key.columns()));
+        entail(new Watch(parent, columns(parent, key.parentColumns()), On.NEW_VALUE, lookup));
+      } else if (seesUpdate
+          && (key.onUpdate().equals("CASCADE") || key.onUpdate().startsWith("SET"))) {
+        entail(onParent(watch, key, On.NEW_VALUE));
+      }
+    }
+  }
+
+  private void entail(Watch watch) throws SQLException {
+    if (watches.putIfAbsent(watch.id(), watch) == null) {
+      follow(watch, null);
+    }
+  }
+
+  private Watch onParent(Watch child, ForeignKey key, On on) throws SQLException {
+    TableDescription parent = tables.get(key.parent());
+    List<Column> referenced = columns(parent, key.parentColumns());
+    boolean named =
+        !(child.effect() instanceof Watch.Doubt)
+            && child.columns().stream().allMatch(column -> position(key, column) >= 0)
+            && (on == On.DELETE || child.columns().size() == referenced.size())
+            && (child.effect() instanceof Watch.Lookup
+                || child.columns().stream().allMatch(Cascades::isExact));
+    if (named) {
+      List<Column> same =
+          child.columns().stream().map(column -> referenced.get(position(key, column))).toList();
+      return new Watch(parent, same, on, child.effect());
+    }
+    String reason = "a change in " + parent.name() + " cascaded to " + child.table().name();
+    return new Watch(parent, referenced, on, new Watch.Doubt(reason));
+  }
+
+  /**
+   * A child's text can differ from its parent's in case or trailing spaces, and so be another key.
+   */
+  private static boolean isExact(Column column) {
+    return column.collation() == null;
+  }
+
+  private static int position(ForeignKey key, Column column) {
+    return key.columns().indexOf(column.name());
+  }
+
+  private static List<Column> columns(TableDescription table, List<String> names) {
+    return names.stream().map(name -> table.column(name).orElseThrow()).toList();
+  }
+}

@@ -1,0 +1,121 @@
+package io.distributary.source.catalog;
+
+import io.distributary.base.ConnectionSettings;
+import io.distributary.base.Globs;
+import io.distributary.base.SettingException;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.MySqlUrl;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableCatalog;
+import io.distributary.jdbc.TableName;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.dataset.DatasetSpec;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Finds the datasets that the settings name. */
+public final class Datasets {
+  /** The working tables of gh-ost and pt-online-schema-change, which a wildcard passes over. */
+  private static final Pattern MIGRATION_TABLE = Pattern.compile("_.+_(gho|ghc|ghk|del|new|old)");
+
+  private final SourceConfig config;
+  private final String db;
+  private final List<TableName> visible = new ArrayList<>();
+
+  public Datasets(SourceConfig config, Connection connection) throws SQLException {
+    this.config = config;
+    this.db = MySqlUrl.parse(config.connection()).database().orElse("");
+    boolean elsewhere =
+        config.names(SourceConfig.TABLES_INCLUDE).stream().anyMatch(name -> name.contains("."))
+            || config.views().stream().anyMatch(view -> view.table().contains("."));
+    if (db.isEmpty() && !elsewhere) {
+      throw new SettingException(
+          ConnectionSettings.URL,
+          "names no database; end it with one, as in jdbc:mysql://host:3306/shop");
+    }
+    for (String each :
+        elsewhere
+            ? Sql.query(connection, "SHOW DATABASES", row -> row.getString(1))
+            : List.of(db)) {
+      if (!new TableName(each, "").isReserved()) {
+        TableCatalog.tables(connection, each).stream()
+            .filter(table -> !table.isReserved())
+            .forEach(visible::add);
+      }
+    }
+  }
+
+  public static List<DatasetSpec> list(SourceConfig config, MySqlPool pool) {
+    return pool.call("list the tables", connection -> new Datasets(config, connection)).all();
+  }
+
+  /** By name. A table that is named without a wildcard is among them even while it is missing. */
+  public List<DatasetSpec> all() {
+    Set<TableName> tables = new HashSet<>();
+    for (String pattern : config.names(SourceConfig.TABLES_INCLUDE)) {
+      tables.addAll(pattern.contains("*") ? matching(pattern) : List.of(named(pattern)));
+    }
+    config.names(SourceConfig.TABLES_EXCLUDE).stream()
+        .map(this::matching)
+        .forEach(tables::removeAll);
+    Map<String, DatasetSpec> byTopic = new TreeMap<>();
+    tables.forEach(table -> add(byTopic, new DatasetSpec(nameOf(table), table, null)));
+    config
+        .views()
+        .forEach(view -> add(byTopic, new DatasetSpec(view.name(), named(view.table()), view)));
+    return List.copyOf(byTopic.values());
+  }
+
+  /** Letter case counts only if some table matches in the case given. */
+  public List<TableName> matching(String pattern) {
+    List<String> glob = List.of(pattern.replace("`", ""));
+    List<TableName> exact = matching(Globs.exactCase(glob), pattern);
+    return exact.isEmpty() ? matching(Globs.anyCase(glob), pattern) : exact;
+  }
+
+  private List<TableName> matching(Globs glob, String pattern) {
+    return visible.stream()
+        .filter(
+            table ->
+                (isHome(table) && glob.matches(table.table()))
+                    || (pattern.contains(".") && glob.matches(table.toString())))
+        .filter(
+            table -> !pattern.contains("*") || !MIGRATION_TABLE.matcher(table.table()).matches())
+        .toList();
+  }
+
+  private TableName named(String name) {
+    List<TableName> found = matching(name);
+    if (found.size() == 1) {
+      return found.get(0);
+    }
+    String[] parts = name.replace("`", "").split("\\.", 2);
+    return parts.length == 2 ? new TableName(parts[0], parts[1]) : new TableName(db, parts[0]);
+  }
+
+  private boolean isHome(TableName table) {
+    return table.db().equals(db);
+  }
+
+  private String nameOf(TableName table) {
+    return isHome(table) ? table.table() : table.toString();
+  }
+
+  private void add(Map<String, DatasetSpec> byTopic, DatasetSpec dataset) {
+    String topic = config.topicOf(dataset.name());
+    if (byTopic.put(topic, dataset) != null) {
+      throw new SettingException(
+          dataset.view() == null ? SourceConfig.TABLES_INCLUDE : SourceConfig.DATASETS,
+          "two datasets would share the topic "
+              + topic
+              + "; rename the view, or use tables.exclude");
+    }
+  }
+}

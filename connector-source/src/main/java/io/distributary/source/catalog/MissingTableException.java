@@ -1,0 +1,17 @@
+package io.distributary.source.catalog;
+
+import io.distributary.jdbc.TableName;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** A table that a dataset needs is not there, which it may be again in a moment. */
+public final class MissingTableException extends ConnectException {
+  private static final long serialVersionUID = 1L;
+
+  MissingTableException(TableName table) {
+    super(
+        "the table "
+            + table
+            + " is missing, or connection.user lacks SELECT on it;"
+            + " check its name or grant that");
+  }
+}

@@ -1,0 +1,48 @@
+package io.distributary.source.catalog;
+
+import io.distributary.jdbc.SqlFailure;
+import io.distributary.jdbc.TableCatalog;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.jdbc.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The tables of one dataset. Each definition is noted first, so that any later DDL shows. */
+final class Tables {
+  private final Connection connection;
+  private final Map<TableName, String> definitions = new HashMap<>();
+  private final Map<TableName, TableDescription> described = new HashMap<>();
+
+  Tables(Connection connection) {
+    this.connection = connection;
+  }
+
+  TableDescription get(TableName name) throws SQLException {
+    TableDescription table = described.get(name);
+    if (table == null) {
+      try {
+        definitions.put(name, TableCatalog.definition(connection, name));
+      } catch (SQLException e) {
+        SqlFailure failure = SqlFailure.of(e);
+        if (failure.isAccessDenied()
+            || failure.code() == SqlFailure.NO_SUCH_TABLE
+            || failure.code() == SqlFailure.NO_SUCH_DATABASE) {
+          throw new MissingTableException(name);
+        }
+        throw e;
+      }
+      table =
+          TableCatalog.describe(connection, name)
+              .orElseThrow(() -> new MissingTableException(name));
+      described.put(name, table);
+    }
+    return table;
+  }
+
+  /** Of the tables asked for so far. */
+  Map<TableName, String> definitions() {
+    return Map.copyOf(definitions);
+  }
+}

@@ -1,0 +1,178 @@
+package io.distributary.source.catalog;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnType;
+import io.distributary.jdbc.SqlFailure;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.source.catalog.ViewScope.Field;
+import io.distributary.source.catalog.ViewScope.Use;
+import io.distributary.source.config.ViewSpec;
+import java.sql.Connection;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.statement.select.AllTableColumns;
+import net.sf.jsqlparser.statement.select.SelectItem;
+
+/** The columns of a view's result, and those among them that are its key. */
+final class ViewColumns {
+  final Use root;
+  final List<Column> all = new ArrayList<>();
+  final List<Column> key = new ArrayList<>();
+
+  private final ViewSpec view;
+  private final ViewScope scope;
+
+  /** The result columns that are just a table's column, by name. */
+  private final Map<String, Field> plain = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  ViewColumns(ViewSpec view, ViewScope scope, TableDescription rootTable, List<Column> probed) {
+    this.view = view;
+    this.scope = scope;
+    scope.select.getSelectItems().forEach(this::notePlain);
+    this.root =
+        scope.uses.stream()
+            .filter(use -> use.table.name().equals(rootTable.name()))
+            .filter(use -> plain.values().containsAll(keyOf(use)))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    view.refusal(
+                        ViewSpec.QUERY,
+                        "must select the primary key "
+                            + Column.names(rootTable.keyColumns())
+                            + " of "
+                            + rootTable.name()));
+    Set<String> json = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    json.addAll(view.jsonColumns());
+    for (Column column : probed) {
+      Field field = plain.get(column.name());
+      if (field != null && keyOf(root).contains(field)) {
+        all.add(
+            new Column(
+                column.name(),
+                field.column().type(),
+                false,
+                field.column().collation(),
+                false,
+                false,
+                false));
+      } else if (json.remove(column.name())) {
+        all.add(Column.of(column.name(), ColumnType.parse("json"), true));
+      } else {
+        all.add(field == null ? column : Column.of(column.name(), field.column().type(), true));
+      }
+    }
+    if (!json.isEmpty()) {
+      throw view.refusal(
+          ViewSpec.JSON_COLUMNS, "the query gives no column " + json + " outside its key");
+    }
+    for (Field part : keyOf(root)) {
+      key.add(
+          all.stream()
+              .filter(column -> part.equals(plain.get(column.name())))
+              .findFirst()
+              .orElseThrow());
+    }
+  }
+
+  /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
+  static List<Column> probe(ViewSpec view, Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      ResultSetMetaData result =
+          statement
+              .executeQuery("SELECT * FROM (" + view.query() + "\n) v WHERE FALSE LIMIT 0")
+              .getMetaData();
+      List<Column> columns = new ArrayList<>();
+      for (int i = 1; i <= result.getColumnCount(); i++) {
+        columns.add(Column.of(result.getColumnLabel(i), ColumnType.parse(widest(result, i)), true));
+      }
+      return columns;
+    } catch (SQLException e) {
+      SqlFailure failure = SqlFailure.of(e);
+      if (failure.kind() == SqlFailure.Kind.TRANSIENT) {
+        throw e;
+      }
+      // No row has been read, so the server can quote only the query.
+      throw view.refusal(ViewSpec.QUERY, "the server refuses it: " + e.getMessage());
+    }
+  }
+
+  /** Only then does the server narrow the query to the keys of a batch. */
+  void requireGroupedByKey(boolean aggregates) {
+    if (scope.select.getGroupBy() == null && !aggregates) {
+      return;
+    }
+    List<Field> grouped = new ArrayList<>();
+    if (scope.select.getGroupBy() != null) {
+      for (Object item : scope.select.getGroupBy().getGroupByExpressionList()) {
+        String name =
+            item instanceof LongValue position
+                ? all.get((int) position.getValue() - 1).name()
+                : ViewScope.unquote(item.toString());
+        Optional.ofNullable(plain.get(name))
+            .or(() -> scope.field((Expression) item))
+            .ifPresent(grouped::add);
+      }
+    }
+    if (!grouped.containsAll(keyOf(root))) {
+      throw view.refusal(
+          ViewSpec.QUERY, "must GROUP BY " + keyOf(root) + ", or each batch would scan everything");
+    }
+  }
+
+  private void notePlain(SelectItem<?> item) {
+    if (item.getExpression() instanceof AllColumns star) {
+      for (Use use : scope.uses) {
+        if (!(star instanceof AllTableColumns of)
+            || use.alias.equalsIgnoreCase(ViewScope.unquote(of.getTable().getName()))) {
+          use.table
+              .columns()
+              .forEach(column -> plain.putIfAbsent(column.name(), new Field(use, column)));
+        }
+      }
+    } else {
+      scope
+          .field(item.getExpression())
+          .ifPresent(
+              field ->
+                  plain.put(
+                      item.getAlias() == null
+                          ? field.column().name()
+                          : ViewScope.unquote(item.getAlias().getName()),
+                      field));
+    }
+  }
+
+  private static List<Field> keyOf(Use use) {
+    return use.table.keyColumns().stream().map(column -> new Field(use, column)).toList();
+  }
+
+  private static String widest(ResultSetMetaData result, int column) throws SQLException {
+    String name = result.getColumnTypeName(column).toLowerCase(Locale.ROOT);
+    return switch (name.replace(" unsigned", "")) {
+      case "tinyint", "smallint", "mediumint", "int", "bigint" ->
+          name.equals("bigint unsigned") ? name : "bigint";
+      case "decimal" -> "decimal(65," + Math.min(30, result.getScale(column)) + ")";
+      case "float", "double" -> "double";
+      case "bit" -> "bit(64)";
+      case "time", "datetime", "timestamp" -> name + "(6)";
+      case "date", "year", "json", "geometry" -> name;
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
+          "longblob";
+      default -> "longtext";
+    };
+  }
+}

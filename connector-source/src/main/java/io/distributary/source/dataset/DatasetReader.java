@@ -1,0 +1,290 @@
+package io.distributary.source.dataset;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.ColumnType;
+import io.distributary.jdbc.KeyPager;
+import io.distributary.jdbc.KeyPredicates;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import io.distributary.protocol.BadRecordException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a dataset's present rows. Each read is one statement in autocommit, bounded in bytes, and
+ * counts only if the tables still have the layout's definitions after it.
+ */
+public final class DatasetReader {
+  /** Past this many keys for one lookup, a snapshot is the cheaper way. */
+  private static final int MOST_LOOKED_UP = 50_000;
+
+  private static final int MOST_PAGE_ROWS = 4_000;
+  private static final int USUAL_READ_BYTES = 1024 * 1024;
+  private static final int MOST_READ_BYTES = 4 * USUAL_READ_BYTES;
+  private static final Set<Integer> TRUNCATION_WARNINGS = Set.of(1260, 1301);
+
+  private final String dataset;
+  private final Layout layout;
+  private final MySqlPool pool;
+  private final String selectList;
+  private final int[] keyCells;
+  private int fittingRows = 100;
+
+  /**
+   * A range of a snapshot.
+   *
+   * @param after the key that the next page follows
+   */
+  public record Page(List<Encoded> rows, List<String> after, boolean last) {}
+
+  /** Takes a row's cells, and says whether to go on. */
+  private interface RowVisitor {
+    boolean visit(byte[][] cells);
+  }
+
+  public DatasetReader(String dataset, Layout layout, MySqlPool pool) {
+    this.dataset = dataset;
+    this.layout = layout;
+    this.pool = pool;
+    this.selectList = selectList("", layout.format().columns());
+    this.keyCells = layout.key().stream().mapToInt(layout.format().columns()::indexOf).toArray();
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  /** The SELECT for the rows with these keys. */
+  public String select(Collection<List<String>> keys) {
+    // A line break ends any comment that the query closes with.
+    String from =
+        layout.query() == null ? layout.root().name().quoted() : "(" + layout.query() + "\n) v";
+    return "SELECT "
+        + selectList
+        + " FROM "
+        + from
+        + " WHERE "
+        + KeyPredicates.anyOf("", layout.key(), keys);
+  }
+
+  /**
+   * Reads some of the first keys and removes them: a delete for each that has no row, then puts.
+   */
+  public List<Encoded> readSome(Set<List<String>> dirty) {
+    List<List<String>> asked =
+        dirty.stream().limit(Math.min(fittingRows, KeyPredicates.MOST_KEYS)).toList();
+    Set<List<String>> found = new HashSet<>(2 * asked.size());
+    Rows rows = checked(connection -> readKeys(connection, asked, found));
+    List<Encoded> messages = new ArrayList<>(asked.size());
+    for (List<String> key : asked) {
+      if (found.contains(key)) {
+        dirty.remove(key);
+      } else if (!rows.cut) {
+        dirty.remove(key);
+        messages.add(layout.format().delete(key));
+      }
+    }
+    messages.addAll(rows.messages);
+    return messages;
+  }
+
+  /** The rows after a key; the first page follows the empty key. */
+  public Page page(List<String> after, int mostRows) {
+    int limit = Math.min(Math.min(fittingRows, MOST_PAGE_ROWS), mostRows);
+    return checked(
+        connection ->
+            layout.query() == null
+                ? tablePage(connection, after, limit)
+                : viewPage(connection, after, Math.min(limit, KeyPredicates.MOST_KEYS)));
+  }
+
+  /** The keys that watched values lead to; empty if they are too many. */
+  public Optional<List<List<String>>> lookUp(Watch.Lookup lookup, Collection<List<String>> values) {
+    String sql =
+        "SELECT DISTINCT "
+            + selectList("t0.", layout.root().keyColumns())
+            + " FROM "
+            + lookup.place().from()
+            + " WHERE "
+            + KeyPredicates.anyOf(lookup.place().qualifier(), lookup.columns(), values)
+            + " LIMIT "
+            + MOST_LOOKED_UP;
+    return Optional.of(checked(connection -> keys(connection, sql)))
+        .filter(keys -> keys.size() < MOST_LOOKED_UP);
+  }
+
+  /** The server's rough count of the root table's rows. */
+  public long estimateRows() {
+    TableName root = layout.root().name();
+    String sql =
+        "SELECT TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA=? AND TABLE_NAME=?";
+    return checked(
+            connection ->
+                Sql.query(connection, sql, row -> row.getLong(1), root.db(), root.table()))
+        .stream()
+        .findFirst()
+        .orElse(0L);
+  }
+
+  private Page tablePage(Connection connection, List<String> after, int limit) throws SQLException {
+    Rows rows = new Rows(null);
+    rows.read(connection, KeyPager.page(layout.root(), selectList, after, limit), limit);
+    return new Page(
+        rows.messages,
+        rows.messages.isEmpty() ? after : keyOf(rows.lastCells, keyCells),
+        !rows.cut && rows.messages.size() < limit);
+  }
+
+  private Page viewPage(Connection connection, List<String> after, int limit) throws SQLException {
+    String keyList = selectList("", layout.root().keyColumns());
+    List<List<String>> keys = keys(connection, KeyPager.page(layout.root(), keyList, after, limit));
+    if (keys.isEmpty()) {
+      return new Page(List.of(), after, true);
+    }
+    Rows rows = readKeys(connection, keys, new HashSet<>());
+    // A view's rows come in no order, so a read that was cut is repeated with fewer keys.
+    return rows.cut
+        ? new Page(List.of(), after, false)
+        : new Page(rows.messages, keys.get(keys.size() - 1), keys.size() < limit);
+  }
+
+  private Rows readKeys(Connection connection, List<List<String>> keys, Set<List<String>> found)
+      throws SQLException {
+    Rows rows = new Rows(found);
+    rows.read(connection, select(keys), keys.size());
+    return rows;
+  }
+
+  private List<List<String>> keys(Connection connection, String sql) throws SQLException {
+    int[] positions = IntStream.range(0, keyCells.length).toArray();
+    List<List<String>> keys = new ArrayList<>();
+    scan(connection, sql, positions.length, cells -> keys.add(keyOf(cells, positions)));
+    return keys;
+  }
+
+  private List<String> keyOf(byte[][] cells, int[] positions) {
+    String[] parts = new String[positions.length];
+    for (int i = 0; i < parts.length; i++) {
+      ColumnType type = layout.key().get(i).type();
+      String text = ColumnReader.text(type, cells[positions[i]]);
+      parts[i] = type.family() == ColumnType.Family.DOUBLE ? KeyText.of(type, text) : text;
+    }
+    return List.of(parts);
+  }
+
+  private void scan(Connection connection, String sql, int width, RowVisitor visitor)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.setFetchSize(Integer.MIN_VALUE);
+      try (ResultSet pooled = statement.executeQuery(sql)) {
+        ResultSet rows = pooled.unwrap(ResultSet.class);
+        boolean wanted = true;
+        while (wanted && rows.next()) {
+          byte[][] cells = new byte[width][];
+          for (int i = 0; i < width; i++) {
+            cells[i] = rows.getBytes(i + 1);
+          }
+          wanted = visitor.visit(cells);
+        }
+      }
+    }
+    if (layout.query() != null
+        && Sql.query(connection, "SHOW WARNINGS", row -> row.getInt(2)).stream()
+            .anyMatch(TRUNCATION_WARNINGS::contains)) {
+      throw new BadRecordException(
+          "the server cut a long value short; shorten the aggregate or raise max_allowed_packet");
+    }
+  }
+
+  private <T> T checked(MySqlPool.Work<T> read) {
+    return pool.call(
+        "read dataset " + dataset,
+        connection -> {
+          T result;
+          try {
+            result = read.on(connection);
+          } catch (SQLException | RuntimeException e) {
+            if (!connection.isClosed()) {
+              requireLayout(connection);
+            }
+            if (e instanceof BadRecordException) {
+              throw new ConnectException(
+                  "Cannot publish a row of dataset " + dataset + ": " + e.getMessage());
+            }
+            throw e;
+          }
+          requireLayout(connection);
+          return result;
+        });
+  }
+
+  private void requireLayout(Connection connection) throws SQLException {
+    if (!layout.holds(connection, layout.read())) {
+      throw new LayoutChangedException();
+    }
+  }
+
+  private static String selectList(String qualifier, List<Column> columns) {
+    return columns.stream()
+        .map(column -> ColumnReader.expression(column.type(), qualifier + column.quoted()))
+        .collect(Collectors.joining(","));
+  }
+
+  /** The messages of one read, which is cut short once they are too large together. */
+  private final class Rows implements RowVisitor {
+    final List<Encoded> messages = new ArrayList<>();
+    byte[][] lastCells = new byte[0][];
+    boolean cut;
+    private final @Nullable Set<List<String>> found;
+    private long bytes;
+
+    Rows(@Nullable Set<List<String>> found) {
+      this.found = found;
+    }
+
+    void read(Connection connection, String sql, int asked) throws SQLException {
+      scan(connection, sql, layout.format().columns().size(), this);
+      if (!messages.isEmpty()) {
+        long fitting = USUAL_READ_BYTES * (long) messages.size() / bytes;
+        fittingRows = (int) Math.max(1, cut ? Math.min(fitting, asked / 2) : fitting);
+      } else {
+        fittingRows = Math.max(fittingRows, 2 * asked);
+      }
+    }
+
+    @Override
+    public boolean visit(byte[][] cells) {
+      if (found != null && !found.add(keyOf(cells, keyCells))) {
+        throw new BadRecordException(
+            "its query gives several rows for one key; add GROUP BY on the root table's key");
+      }
+      cut = bytes > MOST_READ_BYTES;
+      if (cut) {
+        if (found != null) {
+          found.remove(keyOf(cells, keyCells));
+        }
+        return false;
+      }
+      Encoded message = layout.format().put(cells);
+      messages.add(message);
+      bytes += message.message().length;
+      lastCells = cells;
+      return true;
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.distributary.source.dataset;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.protocol.Message;
+import io.distributary.protocol.MessageEncoder;
+import java.util.Objects;
+
+/**
+ * A message about one row, ready but for its origin.
+ *
+ * @param key the Kafka key
+ * @param message a JSON object
+ */
+@SuppressWarnings("ArrayRecordComponent") // Passed on unchanged, and never compared.
+public record Encoded(byte[] key, byte[] message) {
+  /** The slow way, for rows that are not copied column by column. */
+  static Encoded of(Message message) {
+    return new Encoded(
+        Objects.requireNonNull(message.location().rowId()).getBytes(UTF_8),
+        MessageEncoder.encode(message));
+  }
+}

@@ -1,0 +1,65 @@
+package io.distributary.source.dataset;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.SqlFailure;
+import io.distributary.jdbc.TableCatalog;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.jdbc.TableName;
+import io.distributary.protocol.MessageEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a dataset is read and watched, for as long as its tables keep these definitions.
+ *
+ * @param root the table whose primary key is the dataset's key
+ * @param query a view's SELECT, or null to read the root table
+ * @param key the columns of {@code format} that hold the root's key, in the key's order
+ * @param watches first the one on the root's key
+ * @param definitions of every table that is read or watched
+ * @param read the tables that a read touches
+ */
+public record Layout(
+    TableDescription root,
+    @Nullable String query,
+    List<Column> key,
+    RowFormat format,
+    List<Watch> watches,
+    Map<TableName, String> definitions,
+    Set<TableName> read) {
+
+  /** Differs if rows that were published under another layout may be out of date. */
+  public String fingerprint() {
+    return Digest.of(
+        query,
+        new String(MessageEncoder.encode(format.schema()), UTF_8),
+        new TreeSet<>(definitions.values()),
+        watches.stream().map(Watch::id).toList());
+  }
+
+  /** Whether no DDL has changed any of these tables since. */
+  public boolean holds(Connection connection, Collection<TableName> tables) throws SQLException {
+    for (TableName table : tables) {
+      try {
+        if (!TableCatalog.definition(connection, table).equals(definitions.get(table))) {
+          return false;
+        }
+      } catch (SQLException e) {
+        if (e.getErrorCode() == SqlFailure.NO_SUCH_TABLE
+            || e.getErrorCode() == SqlFailure.NO_SUCH_DATABASE) {
+          return false;
+        }
+        throw e;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,20 @@
+package io.distributary.source.dataset;
+
+import io.distributary.jdbc.Column;
+import io.distributary.protocol.Message;
+import java.util.List;
+
+/** Turns a dataset's rows into messages. One thread uses it. */
+public interface RowFormat {
+  /** The columns to read. */
+  List<Column> columns();
+
+  /** Its location is that of the dataset as a whole. */
+  Message schema();
+
+  /** From one cell for each column, as {@link io.distributary.jdbc.ColumnReader} takes them. */
+  Encoded put(byte[][] cells);
+
+  /** From the text of each column of the primary key. */
+  Encoded delete(List<String> key);
+}

@@ -1,0 +1,62 @@
+package io.distributary.source.dataset;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.Staging;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Message;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Rows of a staging table, as the Redis keys or documents that they stand for. */
+public final class StagingFormat implements RowFormat {
+  private final Staging staging;
+  private final String index;
+  private final List<Column> columns;
+  private final Entity schema;
+
+  public StagingFormat(Staging staging, TableDescription table, Connection connection)
+      throws SQLException {
+    this.staging = staging;
+    this.index = table.name().table();
+    this.columns = staging.columns().stream().map(name -> column(table, name)).toList();
+    this.schema = staging.schema(connection, table.name().db());
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public Message schema() {
+    return new Message(staging.location(index, null), Action.SCHEMA, schema);
+  }
+
+  @Override
+  public Encoded put(byte[][] cells) {
+    return Encoded.of(staging.message(index, Arrays.asList(cells)));
+  }
+
+  @Override
+  public Encoded delete(List<String> key) {
+    return Encoded.of(new Message(staging.location(index, key.get(0)), Action.DELETE, Entity.NONE));
+  }
+
+  private static Column column(TableDescription table, String name) {
+    return table
+        .column(name)
+        .orElseThrow(
+            () ->
+                new ConnectException(
+                    "The staging table "
+                        + table.name()
+                        + " lacks the column "
+                        + name
+                        + "; add it again"));
+  }
+}

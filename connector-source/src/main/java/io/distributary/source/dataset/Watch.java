@@ -1,0 +1,44 @@
+package io.distributary.source.dataset;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.TableDescription;
+import java.util.List;
+
+/** Some columns of a table, and what their values in a changed row mean for a dataset. */
+public record Watch(TableDescription table, List<Column> columns, On on, Effect effect) {
+
+  /** The row changes that count. */
+  public enum On {
+    /** Any insert, update or delete; the values before and after. */
+    ANY_CHANGE,
+    DELETE,
+    /** An update of the watched columns; the values before and after. */
+    NEW_VALUE
+  }
+
+  /** What the values lead to. */
+  public sealed interface Effect {}
+
+  /** They are the dataset's key. */
+  public record Keys() implements Effect {}
+
+  /** The keys are those of the root rows that join a row of {@code place} with these values. */
+  public record Lookup(Place place, List<Column> columns) implements Effect {}
+
+  /** The keys cannot be named. */
+  public record Doubt(String reason) implements Effect {}
+
+  /** Whether values that were captured for the other mean the same for this one. */
+  public boolean isLike(Watch other) {
+    return equals(other) || (columns.equals(other.columns) && id().equals(other.id()));
+  }
+
+  /** Names this watch in the change table. */
+  public String id() {
+    String target =
+        effect instanceof Lookup lookup
+            ? lookup.place().from() + Column.names(lookup.columns())
+            : effect.getClass().getSimpleName();
+    return Digest.of(table.name(), Column.names(columns), on, target);
+  }
+}

@@ -1,0 +1,94 @@
+package io.distributary.source.publish;
+
+import io.distributary.source.state.DatasetState;
+import io.distributary.source.state.DatasetState.Progress;
+import io.distributary.source.state.DatasetState.Snapshot;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/** Outlives sessions, so that lag keeps growing during an outage. */
+public final class DatasetMetrics implements DatasetMetricsMXBean {
+  private final long createdMs = System.currentTimeMillis();
+  private final AtomicLong changes = new AtomicLong();
+  private final AtomicLong snapshotRows = new AtomicLong();
+  private final LongSupplier retryingMs;
+  private volatile Reading last = new Reading(new DatasetState().progress, 0, 0, false, false);
+
+  private record Reading(
+      Progress progress, long generation, int dirtyKeys, boolean inDoubt, boolean unreadable) {}
+
+  public DatasetMetrics(LongSupplier retryingMs) {
+    this.retryingMs = retryingMs;
+  }
+
+  void update(DatasetState state, int dirtyKeys) {
+    last =
+        new Reading(
+            state.progress,
+            state.generation,
+            dirtyKeys,
+            state.doubt != null,
+            state.problem != null);
+  }
+
+  void countChanges(int messages) {
+    changes.addAndGet(messages);
+  }
+
+  void countSnapshotRows(int rows) {
+    snapshotRows.addAndGet(rows);
+  }
+
+  @Override
+  public long getCaptureLagMs() {
+    long caughtUpMs = last.progress().caughtUpMs();
+    return Math.max(0, System.currentTimeMillis() - (caughtUpMs == 0 ? createdMs : caughtUpMs));
+  }
+
+  @Override
+  public long getDirtyKeys() {
+    return last.dirtyKeys();
+  }
+
+  @Override
+  public long getChangesPublished() {
+    return changes.get();
+  }
+
+  @Override
+  public long getSnapshotRowsPublished() {
+    return snapshotRows.get();
+  }
+
+  @Override
+  public double getSnapshotProgress() {
+    Snapshot running = last.progress().running();
+    return running == null ? 1 : running.fraction();
+  }
+
+  @Override
+  public long getSnapshotAgeMs() {
+    Snapshot whole = last.progress().whole();
+    return whole == null ? -1 : System.currentTimeMillis() - whole.startedMs();
+  }
+
+  @Override
+  public long getGeneration() {
+    return last.generation();
+  }
+
+  @Override
+  public int getInDoubt() {
+    return last.inDoubt() ? 1 : 0;
+  }
+
+  @Override
+  public int getUnreadable() {
+    return last.unreadable() ? 1 : 0;
+  }
+
+  @Override
+  public long getRetryingMs() {
+    return retryingMs.getAsLong();
+  }
+}

@@ -1,0 +1,33 @@
+package io.distributary.source.publish;
+
+/** One dataset of a source. Progress counts once Kafka has acknowledged it. */
+public interface DatasetMetricsMXBean {
+  /**
+   * Since the time up to which all commits are published. When idle, up to a heartbeat interval.
+   */
+  long getCaptureLagMs();
+
+  /** Keys of the present batch that are still to be read. */
+  long getDirtyKeys();
+
+  long getChangesPublished();
+
+  long getSnapshotRowsPublished();
+
+  /** From 0 to 1, by the server's estimate of the rows; 1 if no snapshot is under way. */
+  double getSnapshotProgress();
+
+  /** Since the last whole snapshot began; -1 if there is none. */
+  long getSnapshotAgeMs();
+
+  long getGeneration();
+
+  /** 1 while a snapshot that raises the generation is owed, else 0. */
+  int getInDoubt();
+
+  /** 1 while a table is missing or unusable, else 0. */
+  int getUnreadable();
+
+  /** How long the task's present outage has lasted; 0 if there is none. */
+  long getRetryingMs();
+}
