@@ -14,6 +14,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -45,17 +46,19 @@ public final class TrustSetting {
     return setting != null && !setting.isEmpty();
   }
 
-  public static SSLContext sslContext(AbstractConfig config) {
+  /** The key managers, if any, hold the client's own certificate. */
+  public static SSLContext sslContext(AbstractConfig config, KeyManager... keys) {
     try {
-      if (!isGiven(config)) {
+      if (!isGiven(config) && keys.length == 0) {
         return SSLContext.getDefault();
       }
       String setting = config.getString(CA);
       TrustManagerFactory trust =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(authorities(setting.contains(BEGIN) ? setting : read(setting)));
+      trust.init(
+          isGiven(config) ? authorities(setting.contains(BEGIN) ? setting : read(setting)) : null);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, trust.getTrustManagers(), null);
+      context.init(keys, trust.getTrustManagers(), null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
       throw new SettingException(CA, "holds no valid certificate; give the authority's, as PEM");

@@ -14,6 +14,7 @@ import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -61,6 +62,15 @@ final class Dialer implements AutoCloseable {
     throw new UnavailableException(String.join("; ", failures));
   }
 
+  /** Lets {@link #entrance} also try a Cluster's present nodes, should the URL's be down. */
+  void know(Set<HostAndPort> nodes) {
+    Set<HostAndPort> known = new LinkedHashSet<>(settings.url().hosts());
+    known.addAll(nodes);
+    hosts.retainAll(known);
+    hosts.forEach(known::remove);
+    hosts.addAll(known);
+  }
+
   /** Makes {@link #entrance} start with another host, since this one led nowhere. */
   void preferAnother() {
     Collections.rotate(hosts, -1);
@@ -73,6 +83,13 @@ final class Dialer implements AutoCloseable {
       throw new SettingException(
           ConnectionSettings.URL,
           address + " is a Sentinel; write redis-sentinel://host:port/name-of-the-primary");
+    }
+    // An address that a Cluster gave may have passed to another server since.
+    if (!node.isCluster()
+        && settings.url().primaryName() == null
+        && !settings.url().hosts().contains(address)) {
+      node.link().close();
+      throw new UnavailableException(address + " is no longer a node of the Cluster");
     }
     return node;
   }
@@ -148,7 +165,9 @@ final class Dialer implements AutoCloseable {
           e.getMessage()
               + (settings.tls() == null
                   ? " (if that port takes TLS, start the URL with rediss)"
-                  : " (if Redis wants a client certificate, set tls-auth-clients no)"));
+                  : " (if Redis wants a client certificate, set "
+                      + ClientCertificate.CERTIFICATE
+                      + ")"));
     }
     return switch (Replies.code(reply)) {
       case "NOAUTH" ->

@@ -5,6 +5,7 @@ import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.TrustSetting;
 import java.time.Duration;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -43,12 +44,13 @@ record RedisSettings(
   }
 
   static ConfigDef define() {
-    return TrustSetting.define(
-            ConnectionSettings.define(
-                "Where Redis is: "
-                    + RedisUrl.SHAPES
-                    + ". The database, 0 if left out, gets the sink's state and the rows of"
-                    + " tables and indices."))
+    ConfigDef connection =
+        ConnectionSettings.define(
+            "Where Redis is: "
+                + RedisUrl.SHAPES
+                + ". The database, 0 if left out, gets the sink's state and the rows of"
+                + " tables and indices.");
+    return ClientCertificate.define(TrustSetting.define(connection))
         .define(
             VALUE_FORMAT,
             ConfigDef.Type.STRING,
@@ -74,7 +76,8 @@ record RedisSettings(
   static RedisSettings from(AbstractConfig config) {
     ConnectionSettings connection = ConnectionSettings.from(config);
     RedisUrl url = RedisUrl.parse(connection.url());
-    if (!url.tls() && TrustSetting.isGiven(config)) {
+    KeyManager[] keys = ClientCertificate.keyManagers(config);
+    if (!url.tls() && (TrustSetting.isGiven(config) || keys.length > 0)) {
       throw new SettingException(
           ConnectionSettings.URL, "must start with rediss, since certificates are set");
     }
@@ -90,7 +93,7 @@ record RedisSettings(
             given(config.getString(SENTINEL_USER)),
             sentinelPassword == null ? null : given(sentinelPassword.value()),
             SENTINEL_PASSWORD),
-        url.tls() ? TrustSetting.sslContext(config) : null,
+        url.tls() ? TrustSetting.sslContext(config, keys) : null,
         connection.timeout(),
         Choices.read(config, VALUE_FORMAT, ValueFormat.class));
   }

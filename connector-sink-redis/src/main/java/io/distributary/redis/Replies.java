@@ -29,6 +29,7 @@ final class Replies {
           Map.entry("NOREPLICAS", "has too few replicas to take writes"),
           Map.entry("LOADING", "is loading its data"),
           Map.entry("BUSY", "is busy with a script"),
+          Map.entry("MAXCLIENTS", "takes no more connections"),
           Map.entry("MASTERDOWN", "is a replica without a primary"),
           Map.entry("NOSCRIPT", "has dropped the sink's script"),
           Map.entry("UNBLOCKED", "has changed its role"),
@@ -47,7 +48,7 @@ final class Replies {
       return "";
     }
     String text = String.valueOf(error.getMessage()).replace(ABORTED, "");
-    return text.startsWith("ERR max number of clients") ? "BUSY" : text.split(" ", 2)[0];
+    return text.startsWith("ERR max number of clients") ? "MAXCLIENTS" : text.split(" ", 2)[0];
   }
 
   static boolean isError(Object reply) {

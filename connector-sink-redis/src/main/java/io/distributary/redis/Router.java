@@ -9,9 +9,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
@@ -83,6 +87,8 @@ final class Router {
       if (round > MOST_REDIRECTIONS) {
         throw new UnavailableException("The nodes of the Cluster disagree on who has a slot");
       }
+      // Twice redirected is usual. More means that the nodes have yet to hear the same news.
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10L * (round - 2)));
       Map<HostAndPort, Pipeline> pipelines = new LinkedHashMap<>();
       for (int number : due) {
         Errand errand = errands.get(number);
@@ -133,17 +139,18 @@ final class Router {
 
   private void learnFrom(HostAndPort node) {
     HostAndPort[] found = new HostAndPort[Protocol.CLUSTER_HASHSLOTS];
+    Set<HostAndPort> nodes = new HashSet<>();
     for (Object entry : Replies.list(link(node).call(new Command(CLUSTER, "SLOTS")))) {
       List<Object> range = Replies.list(entry);
-      List<Object> primary = Replies.list(range.get(2));
-      String host = primary.get(0) == Replies.NIL ? "" : Replies.text(primary.get(0));
-      HostAndPort owner = address(host, number(primary.get(1)), node);
-      Arrays.fill(found, number(range.get(0)), number(range.get(1)) + 1, owner);
+      List<HostAndPort> primaryFirst = range.stream().skip(2).map(n -> address(n, node)).toList();
+      Arrays.fill(found, number(range.get(0)), number(range.get(1)) + 1, primaryFirst.get(0));
+      nodes.addAll(primaryFirst);
     }
     List<HostAndPort> learnt = Arrays.asList(found);
     if (learnt.contains(null)) {
       throw new UnavailableException("The Cluster has slots that no node serves");
     }
+    dialer.know(nodes);
     if (!learnt.equals(owners)) {
       adopt(learnt);
     }
@@ -161,6 +168,12 @@ final class Router {
     shards = slots;
     owners.clear();
     owners.addAll(learnt);
+  }
+
+  private static HostAndPort address(Object listed, HostAndPort speaker) {
+    List<Object> parts = Replies.list(listed);
+    String host = parts.get(0) == Replies.NIL ? "" : Replies.text(parts.get(0));
+    return address(host, number(parts.get(1)), speaker);
   }
 
   /** A node that leaves out a host means the one at which it was reached. */

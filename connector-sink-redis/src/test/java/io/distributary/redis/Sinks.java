@@ -12,6 +12,7 @@ import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
 import io.distributary.sink.testing.SinkDriver;
 import io.distributary.sink.testing.Topic;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,6 +66,25 @@ final class Sinks implements AutoCloseable {
         Set.of(),
         new Lease(0),
         dataset);
+  }
+
+  /** Writes that run the step on the store's second pass over them, after its lease check. */
+  static List<Write> interrupted(List<Write> writes, Runnable step) {
+    AtomicInteger passes = new AtomicInteger();
+    return new AbstractList<>() {
+      @Override
+      public Write get(int index) {
+        if (index == 0 && passes.incrementAndGet() == 2) {
+          step.run();
+        }
+        return writes.get(index);
+      }
+
+      @Override
+      public int size() {
+        return writes.size();
+      }
+    };
   }
 
   /** Takes this test's state from one revision to another; 0 is no state. */
