@@ -162,7 +162,7 @@ public final class TableSchemas {
     return Globs.exactCase(globs).matches(text);
   }
 
-  /** Each key inside a JSON column becomes text, which any scalar fits, and is copied to it. */
+  /** Each key inside a JSON column becomes text, which any scalar fits. */
   private static ArrayNode withTemplatesFor(List<String> jsonColumns, Index index) {
     ArrayNode templates = Json.object().putArray(TEMPLATES);
     index.mappings().path(TEMPLATES).forEach(templates::add);
@@ -173,8 +173,7 @@ public final class TableSchemas {
             .putObject(OWN_TEMPLATE + column)
             .put("path_match", column + ".*")
             .putObject("mapping")
-            .put("type", "text")
-            .put("copy_to", column);
+            .put("type", "text");
       }
     }
     return templates;
