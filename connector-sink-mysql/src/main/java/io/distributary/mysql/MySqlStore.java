@@ -1,0 +1,265 @@
+package io.distributary.mysql;
+
+import static io.distributary.mysql.table.Locations.tableOf;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.distributary.base.ConnectionSettings;
+import io.distributary.base.SettingException;
+import io.distributary.jdbc.Server;
+import io.distributary.jdbc.Staging;
+import io.distributary.jdbc.TableName;
+import io.distributary.mysql.schema.StagingSchemas;
+import io.distributary.mysql.schema.TableSchemas;
+import io.distributary.mysql.session.Link;
+import io.distributary.mysql.session.Session;
+import io.distributary.mysql.staging.StagingTable;
+import io.distributary.mysql.state.Identities;
+import io.distributary.mysql.state.Privileges;
+import io.distributary.mysql.state.StateTable;
+import io.distributary.mysql.table.KeyScan;
+import io.distributary.mysql.table.Locations;
+import io.distributary.mysql.table.Table;
+import io.distributary.mysql.table.Tables;
+import io.distributary.mysql.write.BatchWriter;
+import io.distributary.mysql.write.Comparison;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location;
+import io.distributary.protocol.Location.StoreKind;
+import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.RowScan;
+import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.TargetColumns;
+import io.distributary.sink.store.Write;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL or MariaDB as a replica. A batch, its offsets and its lease check share a transaction. */
+final class MySqlStore implements Store {
+  private final Session session;
+  private final Locations locations;
+  private final StateTable state;
+  private final Identities identities;
+  private final Tables tables = new Tables();
+  private final TableSchemas tableSchemas;
+  private final StagingSchemas stagingSchemas;
+  private final BatchWriter writer;
+
+  MySqlStore(ConnectionSettings settings) {
+    this.session = new Session(settings);
+    String stateDb = session.database().orElse(TableName.STATE_DATABASE);
+    if (session.database().isPresent() && new TableName(stateDb, "").isReserved()) {
+      throw new SettingException(
+          ConnectionSettings.URL, "names a database of the server's or Distributary's; name yours");
+    }
+    this.locations = new Locations(session.database());
+    this.state = new StateTable(stateDb, StateTable.Kind.REPLICA);
+    this.identities = new Identities(stateDb);
+    this.tableSchemas = new TableSchemas(tables, identities);
+    this.stagingSchemas = new StagingSchemas(tables, identities);
+    this.writer = new BatchWriter(locations, tables, identities);
+  }
+
+  @Override
+  public void checkAccess() {
+    session.run("keep state in " + state.name(), link -> Privileges.check(link, state));
+  }
+
+  @Override
+  public Target resolve(Location location, String name) {
+    return session.call("connect", link -> locations.resolve(link.server(), location, name));
+  }
+
+  @Override
+  public boolean writesByKeyOnly() {
+    return false;
+  }
+
+  @Override
+  public void admit(Target target, Dataset dataset) {
+    Server server = session.call("connect", Link::server);
+    TableName name = tableOf(target);
+    if (dataset.server().equals(server.identity() + "/" + name.quoted())
+        || (dataset.server().startsWith(server.identity())
+            && locations.comesFrom(server, target, name))) {
+      throw new SettingException(
+          ConnectionSettings.URL,
+          "leads the dataset %s back into %s, which it comes from; name another database, or set"
+                  .formatted(dataset.name(), name)
+              + " target.format");
+    }
+    if (dataset.partitions() > 1 && describe(target).filter(Table::rowsCanCollide).isPresent()) {
+      throw new ConnectException(
+          name
+              + " has a second unique key, or a key that ignores letter case or final spaces, and"
+              + " the partitions of the dataset "
+              + dataset.name()
+              + " would race for its values. Let the sink create the table, drop that key, or use"
+              + " topic.partitions=1");
+    }
+  }
+
+  @Override
+  public Map<Target, String> identify(Collection<Target> targets) {
+    List<TableName> names = targets.stream().map(Locations::tableOf).distinct().toList();
+    Map<TableName, String> tokens =
+        session.call("look at the target tables", link -> identities.identify(link, names));
+    Map<Target, String> found = new HashMap<>();
+    targets.forEach(target -> found.compute(target, (same, none) -> tokens.get(tableOf(target))));
+    return found;
+  }
+
+  @Override
+  public TargetColumns columns(Target target) {
+    if (target.holds() != StoreKind.MYSQL) {
+      return TargetColumns.UNTYPED;
+    }
+    return session
+        .call("describe " + target, link -> tables.current(link, tableOf(target)))
+        .map(Table::targetColumns)
+        .orElse(new TargetColumns(true, Map.of(), List.of()));
+  }
+
+  @Override
+  public boolean isEmpty(Target target) {
+    return !session
+        .call("read " + target, link -> Identities.hasRows(link, List.of(tableOf(target))))
+        .containsValue(true);
+  }
+
+  @Override
+  public void define(Target target, Entity schema, @Nullable Dataset dataset) {
+    try {
+      session.run("create or alter " + target, link -> define(link, target, schema, dataset));
+    } catch (BadRecordException e) {
+      if (dataset == null) {
+        throw e;
+      }
+      // To pass over the schema would be to dead-letter or misread every row that follows.
+      throw new ConnectException(
+          "Cannot copy the dataset " + dataset.name() + ": " + e.getMessage());
+    }
+  }
+
+  private void define(Link link, Target target, Entity schema, @Nullable Dataset dataset)
+      throws SQLException {
+    if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
+      tableSchemas.define(link, tableOf(target), table, dataset);
+    } else if (schema instanceof Entity.IndexSchema index) {
+      stagingSchemas.define(link, tableOf(target), index);
+    } else {
+      stagingSchemas.ensureExists(link, tableOf(target), stagingFormat(target));
+    }
+  }
+
+  @Override
+  public boolean hasIndependentRows(Target target) {
+    return describe(target).map(Table::hasIndependentRows).orElse(true);
+  }
+
+  @Override
+  public void write(List<Write> writes, List<StateChange> changes) {
+    Map<Target, Identities.Use> uses = BatchWriter.uses(writes);
+    session.run("prepare the replica's tables", link -> prepare(link, uses.keySet()));
+    session.transact(
+        uses.size() == 1 ? "write to " + uses.keySet().iterator().next() : "write to the replica",
+        link -> {
+          for (StateChange change : changes) {
+            if (!state.change(link, change)) {
+              throw new StaleStateException("The state " + change.id() + " has changed");
+            }
+          }
+          if (!writes.isEmpty()) {
+            writer.write(link, writes, uses);
+          }
+        });
+  }
+
+  /** What may need DDL, and so cannot be part of the transaction. */
+  private void prepare(Link link, Collection<Target> targets) throws SQLException {
+    state.ensureExists(link);
+    List<TableName> unknown = new ArrayList<>();
+    for (Target target : targets) {
+      TableName name = tableOf(target);
+      if (!identities.isKnown(name)) {
+        if (target.holds() != StoreKind.MYSQL && tables.current(link, name).isEmpty()) {
+          stagingSchemas.ensureExists(link, name, stagingFormat(target));
+        }
+        unknown.add(name);
+      }
+    }
+    identities.identify(link, unknown);
+  }
+
+  @Override
+  public List<Write> differing(List<Write> writes) {
+    List<Write> differing = new ArrayList<>();
+    writes.stream()
+        .collect(groupingBy(Write::target))
+        .forEach(
+            (target, its) ->
+                differing.addAll(session.call("read " + target, link -> differing(link, its))));
+    return differing;
+  }
+
+  private List<Write> differing(Link link, List<Write> writes) throws SQLException {
+    Target target = writes.get(0).target();
+    Table table = tables.current(link, tableOf(target)).orElse(null);
+    if (table == null) {
+      return writes.stream().filter(write -> write.action() != Action.DELETE).toList();
+    }
+    table.requireHolds(target.holds());
+    return table.staging().isPresent()
+        ? new StagingTable(link, table).differing(writes)
+        : Comparison.differing(link, table, writes);
+  }
+
+  @Override
+  public RowScan scan(Target target, RowScan.Scope scope) {
+    Table table =
+        session.call("read " + target, link -> tables.current(link, tableOf(target))).orElse(null);
+    if (table == null) {
+      return List::of;
+    }
+    if (table.key().columns().isEmpty()) {
+      throw new ConnectException(target + " has no primary key, so it cannot be swept; add one");
+    }
+    return new KeyScan(session, table);
+  }
+
+  @Override
+  public @Nullable StateDocument read(String id) {
+    // The lock waits for a commit whose outcome the task did not learn.
+    return session.call("read " + state.name(), link -> state.lock(link, List.of(id))).get(id);
+  }
+
+  @Override
+  public Map<String, StateDocument> readAll(String prefix) {
+    return session.call("read " + state.name(), link -> state.readAll(link, prefix));
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private Optional<Table> describe(Target target) {
+    return session.call("describe " + target, link -> tables.recent(link, tableOf(target)));
+  }
+
+  private Staging stagingFormat(Target target) {
+    return new Staging(target.holds(), locations.redisDbOf(target), "");
+  }
+}

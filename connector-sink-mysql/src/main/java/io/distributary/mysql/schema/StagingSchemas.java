@@ -1,0 +1,119 @@
+package io.distributary.mysql.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.Staging;
+import io.distributary.jdbc.TableName;
+import io.distributary.mysql.session.Link;
+import io.distributary.mysql.state.Identities;
+import io.distributary.mysql.table.Table;
+import io.distributary.mysql.table.Tables;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location.StoreKind;
+import io.distributary.protocol.Value;
+import io.distributary.sink.store.StaleStateException;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Creates staging tables, and keeps the mappings and settings of the index that one stands for. */
+public final class StagingSchemas {
+  private static final String DOCUMENTS =
+      Staging.ID
+          + " VARCHAR(512) %s NOT NULL PRIMARY KEY, "
+          + Staging.DOCUMENT
+          + " LONGTEXT NOT NULL";
+
+  // 768 characters fill an InnoDB index entry.
+  private static final String REDIS_KEYS =
+      "%s VARCHAR(768) %%s NOT NULL PRIMARY KEY, `%s` ENUM('%s','%s') NOT NULL,"
+              .formatted(Staging.KEY, Staging.TYPE, Staging.STRING, Staging.HASH)
+          + " `%1$s` LONGTEXT NOT NULL, %2$s BIGINT NULL, KEY (%2$s)"
+              .formatted(Staging.VALUE, Staging.EXPIRE_AT);
+
+  private static final String SCHEMAS =
+      "digest CHAR(36) CHARACTER SET ascii NOT NULL PRIMARY KEY, definition LONGTEXT NOT NULL";
+
+  private final Tables tables;
+  private final Identities identities;
+
+  public StagingSchemas(Tables tables, Identities identities) {
+    this.tables = tables;
+    this.identities = identities;
+  }
+
+  /** Outside a transaction. Returns the format that the table has. */
+  public Staging ensureExists(Link link, TableName name, Staging format) throws SQLException {
+    Optional<Table> table = tables.current(link, name);
+    if (table.isEmpty()) {
+      identities.requireUnknown(name);
+      String body = format.holds() == StoreKind.REDIS ? REDIS_KEYS : DOCUMENTS;
+      body = body.formatted(Blueprint.exactCollation(link.server()));
+      link.create(name.db(), Blueprint.create(name, body, format.comment()));
+      table = tables.current(link, name);
+    }
+    Table found = table.orElseThrow(() -> new StaleStateException(name + " has been dropped"));
+    found.requireHolds(format.holds());
+    return found.staging().orElseThrow();
+  }
+
+  /** Adds what is missing, as the index would. */
+  public void define(Link link, TableName name, Entity.IndexSchema schema) throws SQLException {
+    DdlLock.holding(
+        link,
+        name,
+        locked -> {
+          Staging format = ensureExists(link, name, new Staging(StoreKind.ES, 0, ""));
+          Value stored = json((Entity.IndexSchema) format.schema(link.connection(), name.db()));
+          Value merged = merge(stored, json(schema), "");
+          if (!merged.equals(stored)) {
+            store(link, name, merged.json());
+          }
+        });
+  }
+
+  private static void store(Link link, TableName name, String definition) throws SQLException {
+    TableName schemas = new TableName(name.db(), Staging.SCHEMAS);
+    String digest = UUID.nameUUIDFromBytes(definition.getBytes(UTF_8)).toString();
+    link.create(name.db(), Blueprint.create(schemas, SCHEMAS, "distributary index schemas v1"));
+    link.execute(
+        "REPLACE INTO %s VALUES ('%s',%s)"
+            .formatted(schemas.quoted(), digest, Sql.text(definition)));
+    String comment = new Staging(StoreKind.ES, 0, digest).comment();
+    link.execute("ALTER TABLE " + name.quoted() + " " + Blueprint.comment(comment));
+  }
+
+  private static Value json(Entity.IndexSchema schema) {
+    Map<String, @Nullable Value> parts = new LinkedHashMap<>();
+    parts.put("mappings", schema.mappings());
+    parts.put("settings", schema.settings());
+    parts.values().removeIf(part -> part == null);
+    return Value.of(parts);
+  }
+
+  /** A later value wins, so that the copies can widen a field or refuse to, as they would have. */
+  private static Value merge(Value stored, Value added, String path) {
+    boolean objects = stored.kind() == Value.Kind.OBJECT && added.kind() == Value.Kind.OBJECT;
+    if (!objects) {
+      if (path.startsWith(".mappings") && path.endsWith(".type") && !stored.equals(added)) {
+        throw new BadRecordException(
+            "an index cannot change " + BadRecordException.quote(path.substring(1)));
+      }
+      return added;
+    }
+    Map<String, Value> fields = stored.row().toMap();
+    added
+        .row()
+        .toMap()
+        .forEach(
+            (field, value) ->
+                fields.merge(field, value, (old, now) -> merge(old, now, path + "." + field)));
+    Value merged = Value.of(fields);
+    return fields.equals(stored.row().toMap()) ? stored : merged;
+  }
+}

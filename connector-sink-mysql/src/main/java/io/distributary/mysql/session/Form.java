@@ -1,0 +1,40 @@
+package io.distributary.mysql.session;
+
+import java.util.Collections;
+
+/**
+ * SQL with a part that repeats, so that one round trip carries many writes.
+ *
+ * @param width the placeholders in each repeat
+ */
+public record Form(
+    Kind kind, String head, String repeat, String separator, String tail, int width) {
+  /** How the repeats are joined. */
+  public enum Kind {
+    /** In one statement, which the server undoes as a whole if it fails. */
+    ROWS,
+    /** Each is a statement. MariaDB takes several in a block; MySQL one at a time. */
+    STATEMENTS
+  }
+
+  /** The most that the protocol's two-byte count allows. */
+  public static final int MOST_PLACEHOLDERS = 65_535;
+
+  public static Form rows(String head, String repeat, String separator, String tail, int width) {
+    return new Form(Kind.ROWS, head, repeat, separator, tail, width);
+  }
+
+  public static Form statement(String sql, int width) {
+    return new Form(Kind.STATEMENTS, "BEGIN NOT ATOMIC ", sql, "; ", "; END", width);
+  }
+
+  public static String placeholders(int count) {
+    return "(" + String.join(",", Collections.nCopies(count, "?")) + ")";
+  }
+
+  String sql(int repeats) {
+    return kind == Kind.STATEMENTS && repeats == 1
+        ? repeat
+        : head + String.join(separator, Collections.nCopies(repeats, repeat)) + tail;
+  }
+}

@@ -1,0 +1,90 @@
+package io.distributary.mysql.session;
+
+import io.distributary.jdbc.Server;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.SqlFailure;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An open connection, with what is known about it. */
+public final class Link {
+  private final Connection connection;
+  private final Server server;
+  private final long packetBytes;
+  private final PreparedStatements statements;
+  private boolean checksForeignKeys = true;
+
+  Link(Connection connection) throws SQLException {
+    this.connection = connection;
+    this.server = Server.of(connection);
+    this.packetBytes =
+        Sql.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
+    this.statements = new PreparedStatements(connection);
+    // No gap locks between tasks, and each check sees what other tasks have committed.
+    Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+  }
+
+  public static boolean isMissingTable(SQLException e) {
+    return e.getErrorCode() == SqlFailure.NO_SUCH_TABLE
+        || e.getErrorCode() == SqlFailure.NO_SUCH_DATABASE;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public Server server() {
+    return server;
+  }
+
+  /** The server's max_allowed_packet. */
+  public long packetBytes() {
+    return packetBytes;
+  }
+
+  public PreparedStatements statements() {
+    return statements;
+  }
+
+  public void execute(String sql) throws SQLException {
+    Sql.execute(connection, sql);
+  }
+
+  /** Runs SQL exactly as written, so {@code getBytes} gives the server's own text. */
+  public <T> List<T> select(String sql, Sql.Mapper<T> mapper) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      try (ResultSet rows = statement.executeQuery(sql)) {
+        List<T> result = new ArrayList<>();
+        while (rows.next()) {
+          result.add(mapper.map(rows));
+        }
+        return result;
+      }
+    }
+  }
+
+  public void checkForeignKeys(boolean check) throws SQLException {
+    if (check != checksForeignKeys) {
+      execute("SET foreign_key_checks=" + (check ? 1 : 0));
+      checksForeignKeys = check;
+    }
+  }
+
+  /** Asks for no privilege on the database unless it is missing. */
+  public void create(String db, String createTable) throws SQLException {
+    try {
+      execute(createTable);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SqlFailure.NO_SUCH_DATABASE) {
+        throw e;
+      }
+      execute("CREATE DATABASE IF NOT EXISTS " + Sql.quote(db) + " CHARACTER SET utf8mb4");
+      execute(createTable);
+    }
+  }
+}

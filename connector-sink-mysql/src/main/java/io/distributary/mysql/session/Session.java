@@ -1,0 +1,134 @@
+package io.distributary.mysql.session;
+
+import io.distributary.base.ConnectionSettings;
+import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.SqlFailure;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's one connection. It is kept between calls for its prepared statements, and given up after
+ * any failure, so that no call meets a transaction that an earlier one left open.
+ */
+public final class Session implements AutoCloseable {
+  private static final long SHORTEST_IDLE_LIMIT_SECONDS = 5;
+  private static final Duration TRUSTED_WHILE_IDLE = Duration.ofSeconds(3);
+
+  /** Work on the connection. */
+  @FunctionalInterface
+  public interface Work<T extends @Nullable Object> {
+    T on(Link link) throws SQLException;
+  }
+
+  /** Work on the connection that gives no result. */
+  @FunctionalInterface
+  public interface Action {
+    void on(Link link) throws SQLException;
+  }
+
+  private final MySqlPool pool;
+  private final int timeoutSeconds;
+  private @Nullable Link link;
+  private long lastUsedNanos;
+
+  public Session(ConnectionSettings settings) {
+    this.timeoutSeconds = (int) Math.max(settings.timeout().toSeconds(), 1);
+    this.pool = new MySqlPool(settings, "sink", 1, driverOptions(timeoutSeconds));
+  }
+
+  private static Map<String, String> driverOptions(int timeoutSeconds) {
+    long lockWait = Math.max(timeoutSeconds / 2, 1);
+    String variables =
+        String.join(
+            ",",
+            "sql_mode=CONCAT(@@sql_mode,',ERROR_FOR_DIVISION_BY_ZERO')",
+            "foreign_key_checks=1,unique_checks=1,sql_safe_updates=0,completion_type=0",
+            "innodb_lock_wait_timeout=" + lockWait,
+            "lock_wait_timeout=" + lockWait,
+            // The server ends a stalled task's transaction, which frees its rows for the next task.
+            "wait_timeout=" + Math.max(timeoutSeconds, SHORTEST_IDLE_LIMIT_SECONDS));
+    return Map.of(
+        "sessionVariables", variables,
+        "useAffectedRows", "false",
+        "cachePrepStmts", "false",
+        "jdbcCompliantTruncation", "false",
+        "processEscapeCodesForPrepStmts", "false",
+        "useLocalSessionState", "true");
+  }
+
+  /** The database that the URL names. */
+  public Optional<String> database() {
+    return pool.url().database();
+  }
+
+  /** In autocommit. Fails as {@link SqlFailure#toException} does. */
+  public <T extends @Nullable Object> T call(String doing, Work<T> work) {
+    try {
+      return work.on(connected());
+    } catch (SQLException e) {
+      disconnect();
+      throw SqlFailure.of(e).toException(doing);
+    } finally {
+      lastUsedNanos = System.nanoTime();
+    }
+  }
+
+  public void run(String doing, Action action) {
+    call(
+        doing,
+        open -> {
+          action.on(open);
+          return true;
+        });
+  }
+
+  /** Commits unless the action throws. */
+  public void transact(String doing, Action action) {
+    run(
+        doing,
+        open -> {
+          open.execute("START TRANSACTION");
+          try {
+            action.on(open);
+          } catch (RuntimeException e) {
+            open.execute("ROLLBACK");
+            throw e;
+          }
+          open.execute("COMMIT");
+        });
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  private Link connected() throws SQLException {
+    if (link != null
+        && System.nanoTime() - lastUsedNanos > TRUSTED_WHILE_IDLE.toNanos()
+        && !link.connection().isValid(timeoutSeconds)) {
+      disconnect();
+    }
+    if (link == null) {
+      Connection connection = pool.connection();
+      try {
+        link = new Link(connection);
+      } catch (SQLException e) {
+        pool.discard(connection);
+        throw e;
+      }
+    }
+    return link;
+  }
+
+  private void disconnect() {
+    if (link != null) {
+      pool.discard(link.connection());
+      link = null;
+    }
+  }
+}

@@ -1,0 +1,247 @@
+package io.distributary.mysql.state;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import io.distributary.mysql.session.Link;
+import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.StateChange;
+import io.distributary.sink.store.StateDocument;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a wiped table from an altered one. The server has no id that survives ALTER and failover
+ * but not DROP or TRUNCATE, so each table gets a {@link Witness}: a table that is empty although
+ * the sink left rows in it has been wiped.
+ *
+ * <p>Invariant: a transaction of ours that may empty a table locks the witness, then looks at the
+ * table, and records an empty one before it commits. Others read the witness before the table, and
+ * change it by compare-and-set.
+ */
+public final class Identities {
+  /** What a batch does to a table. */
+  public record Use(boolean byDataset, boolean mayRemoveRows) {}
+
+  private final StateTable witnesses;
+  private final Map<TableName, String> given = new HashMap<>();
+
+  public Identities(String stateDb) {
+    this.witnesses = new StateTable(stateDb, StateTable.Kind.IDENTITY);
+  }
+
+  /** Outside a transaction. Missing tables are left out. */
+  public Map<TableName, String> identify(Link link, Collection<TableName> tables)
+      throws SQLException {
+    Map<TableName, String> tokens = new HashMap<>();
+    List<TableName> unsettled = List.copyOf(tables);
+    while (!unsettled.isEmpty()) {
+      Map<TableName, Witness> before = read(link, unsettled, false);
+      Map<TableName, Boolean> hasRows = hasRows(link, unsettled);
+      Map<TableName, String> created = created(link, hasRows.keySet());
+      List<TableName> overtaken = new ArrayList<>();
+      for (TableName table : unsettled) {
+        Witness old = before.get(table);
+        Boolean filled = hasRows.get(table);
+        Witness now = filled == null ? null : judge(old, filled, created.get(table));
+        if (!Objects.equals(old, now) && !replace(link, table, old, now)) {
+          overtaken.add(table);
+        } else if (now != null) {
+          tokens.put(table, now.token());
+        }
+      }
+      unsettled = overtaken;
+    }
+    given.keySet().removeAll(tables);
+    given.putAll(tokens);
+    return tokens;
+  }
+
+  public boolean isKnown(TableName table) {
+    return given.containsKey(table);
+  }
+
+  /** For a table that is missing: making it anew would hide that it was dropped. */
+  public void requireUnknown(TableName table) {
+    if (given.remove(table) != null) {
+      throw new StaleStateException(table + " has been dropped");
+    }
+  }
+
+  /**
+   * The first step of a transaction that writes to the tables. From here to its end the server
+   * holds back DDL on them. Returns those that exist, for {@link #leave}.
+   */
+  public Visit enter(Link link, List<TableName> tables) throws SQLException {
+    Map<TableName, Witness> before = read(link, tables, false);
+    Map<TableName, Boolean> hasRows = hasRows(link, tables);
+    for (TableName table : tables) {
+      Witness witness = before.get(table);
+      Boolean filled = hasRows.get(table);
+      boolean intact =
+          (witness == null || filled == null)
+              ? filled == null && !isKnown(table)
+              : witness.token().equals(given.get(table)) && !isWiped(link, table, witness, filled);
+      if (!intact) {
+        given.remove(table);
+        throw new StaleStateException(table + " has been dropped, emptied or made anew");
+      }
+    }
+    return new Visit(before, hasRows);
+  }
+
+  /** The tables as a transaction found them. */
+  public static final class Visit {
+    private final Map<TableName, Witness> witnesses;
+    private final Map<TableName, Boolean> hasRows;
+
+    private Visit(Map<TableName, Witness> witnesses, Map<TableName, Boolean> hasRows) {
+      this.witnesses = witnesses;
+      this.hasRows = hasRows;
+    }
+
+    public boolean found(TableName table) {
+      return hasRows.containsKey(table);
+    }
+
+    private boolean isOutdatedBy(TableName table, Use use) {
+      Witness witness = witnesses.get(table);
+      return witness != null
+          && (use.mayRemoveRows() || !witness.filled() || witness.ofDataset() != use.byDataset());
+    }
+  }
+
+  /** The last step before the commit. */
+  public void leave(Link link, Visit visit, Map<TableName, Use> uses) throws SQLException {
+    List<TableName> tables = new ArrayList<>();
+    uses.forEach(
+        (table, use) -> {
+          if (visit.isOutdatedBy(table, use)) {
+            tables.add(table);
+          }
+        });
+    if (tables.isEmpty()) {
+      return;
+    }
+    Map<TableName, Witness> locked = read(link, tables, true);
+    Map<TableName, Boolean> hasRows = hasRows(link, tables);
+    for (Map.Entry<TableName, Witness> entry : locked.entrySet()) {
+      TableName table = entry.getKey();
+      Witness old = entry.getValue();
+      boolean filled = hasRows.getOrDefault(table, false);
+      boolean byDataset = Objects.requireNonNull(uses.get(table)).byDataset();
+      if (!filled || !old.filled() || old.ofDataset() != byDataset) {
+        String created = created(link, List.of(table)).getOrDefault(table, old.created());
+        witnesses.change(link, change(table, old, old.next(filled, byDataset, created)));
+      }
+    }
+  }
+
+  /** Keeps the table's identity although the sink is about to start it afresh. */
+  public void expectEmpty(Link link, TableName table) throws SQLException {
+    Witness old = read(link, List.of(table), false).get(table);
+    if (old != null && !replace(link, table, old, old.next(false, true, old.created()))) {
+      throw new StaleStateException(table + " is being written by another task");
+    }
+  }
+
+  /** Whether each table has a row. Missing tables are left out. */
+  public static Map<TableName, Boolean> hasRows(Link link, List<TableName> tables)
+      throws SQLException {
+    Map<TableName, Boolean> found = new HashMap<>();
+    if (tables.isEmpty()) {
+      return found;
+    }
+    try {
+      link.select(
+          tables.stream()
+              .map(table -> "EXISTS(SELECT 1 FROM " + table.quoted() + ")")
+              .collect(joining(",", "SELECT ", "")),
+          row -> {
+            for (int i = 0; i < tables.size(); i++) {
+              found.put(tables.get(i), row.getBoolean(i + 1));
+            }
+            return found;
+          });
+    } catch (SQLException e) {
+      if (!Link.isMissingTable(e)) {
+        throw e;
+      }
+      if (tables.size() > 1) {
+        found.putAll(hasRows(link, tables.subList(0, tables.size() / 2)));
+        found.putAll(hasRows(link, tables.subList(tables.size() / 2, tables.size())));
+      }
+    }
+    return found;
+  }
+
+  private static Witness judge(@Nullable Witness old, boolean filled, @Nullable String listed) {
+    // MariaDB's listing can miss a table in the last moment of an ALTER.
+    String created = listed != null ? listed : old != null ? old.created() : "unknown";
+    if (old == null || old.provesWipe(filled, created)) {
+      return Witness.fresh(filled, created);
+    }
+    return old.filled() == filled && old.created().equals(created)
+        ? old
+        : old.next(filled, old.ofDataset(), created);
+  }
+
+  private static boolean isWiped(Link link, TableName table, Witness witness, boolean filled)
+      throws SQLException {
+    return witness.filled()
+        && !filled
+        && witness.provesWipe(
+            false, created(link, List.of(table)).getOrDefault(table, witness.created()));
+  }
+
+  private static Map<TableName, String> created(Link link, Collection<TableName> tables)
+      throws SQLException {
+    Map<TableName, String> times = new HashMap<>();
+    for (List<TableName> ofDb : tables.stream().collect(groupingBy(TableName::db)).values()) {
+      String db = ofDb.get(0).db();
+      link.select(
+              "SELECT TABLE_NAME,CREATE_TIME FROM information_schema.TABLES WHERE TABLE_SCHEMA="
+                  + Sql.text(db)
+                  + ofDb.stream()
+                      .map(table -> Sql.text(table.table()))
+                      .collect(joining(",", " AND TABLE_NAME IN (", ")")),
+              row -> Map.entry(row.getString(1), String.valueOf(row.getString(2))))
+          .forEach(time -> times.put(new TableName(db, time.getKey()), time.getValue()));
+    }
+    return times;
+  }
+
+  private Map<TableName, Witness> read(Link link, List<TableName> tables, boolean lock)
+      throws SQLException {
+    List<String> ids = tables.stream().map(TableName::quoted).toList();
+    Map<String, StateDocument> documents =
+        lock ? witnesses.lock(link, ids) : witnesses.read(link, ids);
+    Map<TableName, Witness> found = new HashMap<>();
+    for (TableName table : tables) {
+      StateDocument document = documents.get(table.quoted());
+      if (document != null) {
+        found.put(table, Witness.read(document));
+      }
+    }
+    return found;
+  }
+
+  private boolean replace(Link link, TableName table, @Nullable Witness old, @Nullable Witness now)
+      throws SQLException {
+    witnesses.ensureExists(link);
+    return witnesses.change(link, change(table, old, now));
+  }
+
+  private static StateChange change(TableName table, @Nullable Witness old, @Nullable Witness now) {
+    return new StateChange(
+        table.quoted(), old == null ? null : old.document(), now == null ? null : now.document());
+  }
+}

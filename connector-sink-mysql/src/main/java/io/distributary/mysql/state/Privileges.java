@@ -1,0 +1,38 @@
+package io.distributary.mysql.state;
+
+import io.distributary.jdbc.Sql;
+import io.distributary.mysql.session.Link;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Tries the privileges that every task needs. Which tables it will write is not known yet. */
+public final class Privileges {
+  private Privileges() {}
+
+  public static void check(Link link, StateTable state) throws SQLException {
+    String table = state.name().quoted();
+    if (!state.exists(link)) {
+      prepare(link, state.definition());
+    }
+    for (String statement :
+        List.of(
+            "INSERT INTO " + table + " (revision) VALUES (0)",
+            "UPDATE " + table + " SET revision=0",
+            "DELETE FROM " + table)) {
+      prepare(link, statement);
+    }
+  }
+
+  // The server checks privileges as it prepares a statement, before it looks for the table.
+  private static void prepare(Link link, String statement) throws SQLException {
+    try {
+      link.execute("SET @distributary_probe=" + Sql.text(statement));
+      link.execute("PREPARE distributary_probe FROM @distributary_probe");
+      link.execute("DEALLOCATE PREPARE distributary_probe");
+    } catch (SQLException e) {
+      if (!Link.isMissingTable(e)) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.distributary.mysql.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnType.Family;
+import io.distributary.jdbc.TableDescription;
+import io.distributary.mysql.value.Binder;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Key;
+import io.distributary.protocol.Row;
+import io.distributary.protocol.Value;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a row by the exact bytes of its key, whatever the table's collation equates. */
+public final class PrimaryKey {
+  private static final Set<Family> FREELY_SPELLED =
+      EnumSet.of(
+          Family.DATE,
+          Family.TIME,
+          Family.DATETIME,
+          Family.TIMESTAMP,
+          Family.FLOAT,
+          Family.DOUBLE,
+          Family.ADDRESS);
+
+  private final TableDescription table;
+  private final List<Column> columns;
+  private final List<Binder> binders;
+  private final List<Integer> looseParts = new ArrayList<>();
+  private final boolean exact;
+  private final boolean hasOneSpelling;
+
+  PrimaryKey(TableDescription table) {
+    this.table = table;
+    this.columns = table.keyColumns();
+    this.binders = columns.stream().map(Binder::of).toList();
+    for (int i = 0; i < columns.size(); i++) {
+      if (equatesDifferentTexts(columns.get(i))) {
+        looseParts.add(i);
+      }
+    }
+    this.exact =
+        looseParts.isEmpty() && table.primaryKey().stream().allMatch(p -> p.prefixLength() == 0);
+    this.hasOneSpelling =
+        columns.stream().noneMatch(column -> FREELY_SPELLED.contains(column.type().family()));
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  /** Whether the index tells all different keys apart, letter case and final spaces included. */
+  public boolean isExact() {
+    return exact;
+  }
+
+  /** Whether keys whose texts differ always name different rows. */
+  public boolean hasOneSpelling() {
+    return hasOneSpelling;
+  }
+
+  /** Binds the key's columns, in the table's order, to the start of the parameters. */
+  public void bind(Key key, @Nullable Object[] parameters, int offset) {
+    Row given = key.columns();
+    if (given.size() != columns.size()) {
+      throw mismatch();
+    }
+    for (int i = 0; i < binders.size(); i++) {
+      parameters[offset + i] = binders.get(i).key(valueOf(given, columns.get(i)));
+    }
+  }
+
+  /** A condition for one row, with {@link #matchWidth} placeholders. */
+  public String match() {
+    return columns.stream().map(column -> column.quoted() + "=?").collect(joining(" AND "))
+        + looseParts.stream()
+            .map(part -> columns.get(part).quoted())
+            .map(" AND CAST(CONVERT(%s USING utf8mb4) AS BINARY)=CAST(? AS BINARY)"::formatted)
+            .collect(joining());
+  }
+
+  public int matchWidth() {
+    return columns.size() + looseParts.size();
+  }
+
+  public void bindMatch(Key key, @Nullable Object[] parameters, int offset) {
+    bind(key, parameters, offset);
+    for (int i = 0; i < looseParts.size(); i++) {
+      parameters[offset + columns.size() + i] = parameters[offset + looseParts.get(i)];
+    }
+  }
+
+  /** Within ON DUPLICATE KEY UPDATE: whether the row that was found has the new row's key. */
+  public String isSameRow() {
+    return columns.stream()
+        .map(
+            column ->
+                (equatesDifferentTexts(column)
+                        ? "CAST(%1$s AS BINARY)=CAST(VALUES(%1$s) AS BINARY)"
+                        : "%1$s=VALUES(%1$s)")
+                    .formatted(column.quoted()))
+        .collect(joining(" AND "));
+  }
+
+  public Value valueOf(Row key, Column column) {
+    for (int i = 0; i < key.size(); i++) {
+      if (key.names().get(i).equalsIgnoreCase(column.name())) {
+        return key.value(i);
+      }
+    }
+    throw mismatch();
+  }
+
+  private BadRecordException mismatch() {
+    return new BadRecordException(
+        columns.isEmpty()
+            ? table.name() + " has no primary key; add one, or use actions that take no key"
+            : "the key must have exactly the columns of the primary key of "
+                + table.name()
+                + ": "
+                + columns.stream().map(Column::name).collect(joining(", ")));
+  }
+
+  private static boolean equatesDifferentTexts(Column column) {
+    String collation = String.valueOf(column.collation());
+    return column.type().family() == Family.TEXT
+        && !collation.endsWith("_nopad_bin")
+        && !collation.equals("utf8mb4_0900_bin");
+  }
+}

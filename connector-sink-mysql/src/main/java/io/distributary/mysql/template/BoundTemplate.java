@@ -1,0 +1,77 @@
+package io.distributary.mysql.template;
+
+import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ColumnType.Family;
+import io.distributary.jdbc.TableName;
+import io.distributary.mysql.session.Form;
+import io.distributary.mysql.table.Table;
+import io.distributary.mysql.template.Slot.Role;
+import io.distributary.mysql.value.Binder;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A template on one target table. */
+public final class BoundTemplate {
+  private final ParsedTemplate template;
+  private final Table table;
+  private final Form form;
+  private final List<Optional<Binder>> binders;
+
+  BoundTemplate(ParsedTemplate template, Table table, Predicate<TableName> isOwn) {
+    this.template = template;
+    this.table = table;
+    this.form = template.form(table.name(), isOwn);
+    this.binders = template.slots().stream().map(slot -> binderOf(slot, table)).toList();
+  }
+
+  public Form form() {
+    return form;
+  }
+
+  /** The parameters of each repeat of the form. Throws BadRecordException. */
+  public List<@Nullable Object[]> rows(List<Value> params, Set<String> jsonNulls) {
+    int width = binders.size();
+    if (params.size() != width * template.repeats()) {
+      throw new BadRecordException(
+          "the template has %s placeholders, but entity.params has %s values"
+              .formatted(width * template.repeats(), params.size()));
+    }
+    List<@Nullable Object[]> rows = new ArrayList<>(template.repeats());
+    for (int repeat = 0; repeat < template.repeats(); repeat++) {
+      @Nullable Object[] row = new Object[width];
+      for (int i = 0; i < width; i++) {
+        row[i] = parameter(i, params.get(repeat * width + i), jsonNulls);
+      }
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  private @Nullable Object parameter(int index, Value value, Set<String> jsonNulls) {
+    Binder binder = binders.get(index).orElse(null);
+    boolean isJson = binder != null && binder.column().type().family() == Family.JSON;
+    if (binder != null && template.slots().get(index).role() == Role.STORED) {
+      if (isJson && value.kind() == Value.Kind.STRING && value.text().matches("(?s)\\s*[{\\[].*")) {
+        throw binder.refusal("is a string that holds JSON; pass the object or array itself");
+      }
+      return table.stored(binder, value, jsonNulls);
+    }
+    if (value.isNull()) {
+      return null;
+    }
+    return binder == null || isJson ? Binder.untyped(value) : binder.operand(value);
+  }
+
+  private static Optional<Binder> binderOf(Slot slot, Table table) {
+    List<Column> columns = table.description().columns();
+    boolean byPosition =
+        slot.role() == Role.STORED && slot.column().isEmpty() && slot.position() < columns.size();
+    return table.findBinder(byPosition ? columns.get(slot.position()).name() : slot.column());
+  }
+}

@@ -1,0 +1,65 @@
+package io.distributary.mysql.value;
+
+import static io.distributary.protocol.BadRecordException.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.jdbc.Column;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Value;
+
+/**
+ * Turns JSON values other than null into parameters for one column: a Long, Double, BigDecimal or
+ * bytes. What the server would silently round, cut or take for something else is a bad record.
+ * Values that a column stores alike give equal parameters.
+ */
+public abstract class Binder {
+  final Column column;
+
+  Binder(Column column) {
+    this.column = column;
+  }
+
+  public static Binder of(Column column) {
+    return switch (column.type().family()) {
+      case INTEGER, BIT, YEAR, DECIMAL -> new ExactNumberBinder(column);
+      case FLOAT, DOUBLE -> new FloatBinder(column);
+      case DATE, TIME, DATETIME, TIMESTAMP -> new TemporalBinder(column);
+      case TEXT, ENUM, SET, ADDRESS -> new TextBinder(column);
+      case BINARY, SPATIAL -> new BytesBinder(column);
+      case JSON -> new JsonBinder(column);
+    };
+  }
+
+  /** For a place in SQL that belongs to no column. */
+  public static Object untyped(Value value) {
+    return switch (value.kind()) {
+      case NUMBER -> value.isLong() ? (Object) value.longValue() : value.number();
+      case BOOLEAN -> value.isTrue() ? 1L : 0L;
+      default -> value.text().getBytes(UTF_8);
+    };
+  }
+
+  public final Column column() {
+    return column;
+  }
+
+  /** A value to store. */
+  public abstract Object stored(Value value);
+
+  /** A value that names a row, and so must not be taken for another row's. */
+  public Object key(Value value) {
+    return stored(value);
+  }
+
+  /** A value to compare with, which need not fit the column. */
+  public Object operand(Value value) {
+    return stored(value);
+  }
+
+  /** {@code problem} follows the words "the value of column x". */
+  public final BadRecordException refusal(String problem) {
+    String type = column.type().members().isEmpty() ? column.type().sql() : column.type().name();
+    return new BadRecordException(
+        "the value of column " + quote(column.name()) + " (" + type + ") " + problem);
+  }
+}

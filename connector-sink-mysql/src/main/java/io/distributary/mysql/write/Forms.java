@@ -1,0 +1,78 @@
+package io.distributary.mysql.write;
+
+import static java.util.stream.Collectors.joining;
+
+import io.distributary.jdbc.Column;
+import io.distributary.mysql.session.Form;
+import io.distributary.mysql.table.PrimaryKey;
+import io.distributary.mysql.table.Table;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** The SQL of the actions. */
+final class Forms {
+  /** What the server raises when an upsert meets another row: "BIGINT UNSIGNED out of range". */
+  static final int WRONG_ROW = 1690;
+
+  private Forms() {}
+
+  /** {@code verb} is INSERT or REPLACE. */
+  static Form insert(String verb, Table table, List<Column> columns) {
+    return values(verb, table, columns, "");
+  }
+
+  /** VALUES(c) of a column that the row lacks is its default. */
+  static Form upsert(Table table, List<Column> columns) {
+    PrimaryKey key = table.key();
+    String first = key.columns().get(0).quoted();
+    StringJoiner updates = new StringJoiner(",", " ON DUPLICATE KEY UPDATE ", "");
+    updates.setEmptyValue(" ON DUPLICATE KEY UPDATE " + first + "=" + first);
+    if (table.rowsCanCollide()) {
+      // The server updates whichever row collides. An expression cannot signal, but ~0+1 overflows.
+      updates.add("%1$s=IF(~0+(NOT(%2$s)),%1$s,%1$s)".formatted(first, key.isSameRow()));
+    }
+    for (Column column : table.description().columns()) {
+      boolean keepsItsNumber = column.autoIncrement() && !columns.contains(column);
+      if (!column.generated() && !keepsItsNumber && !key.columns().contains(column)) {
+        updates.add("%1$s=VALUES(%1$s)".formatted(column.quoted()));
+      }
+    }
+    return values("INSERT", table, columns, updates.toString());
+  }
+
+  static Form update(Table table, List<Column> columns, String where, int whereWidth) {
+    String assignments = columns.stream().map(c -> c.quoted() + "=?").collect(joining(","));
+    return Form.statement(
+        "UPDATE " + table.name().quoted() + " SET " + assignments + " WHERE " + where,
+        columns.size() + whereWidth);
+  }
+
+  static Form delete(Table table, String where, int whereWidth) {
+    return Form.statement(deleteFrom(table) + where, whereWidth);
+  }
+
+  static Form deleteByKey(Table table) {
+    PrimaryKey key = table.key();
+    // One statement deletes in the order of the index, which triggers and foreign keys can tell.
+    if (table.reachesOtherTables() || key.columns().isEmpty()) {
+      return delete(table, key.match(), key.matchWidth());
+    }
+    return key.matchWidth() == 1
+        ? Form.rows(deleteFrom(table) + key.columns().get(0).quoted() + " IN (", "?", ",", ")", 1)
+        : Form.rows(deleteFrom(table), "(" + key.match() + ")", " OR ", "", key.matchWidth());
+  }
+
+  private static String deleteFrom(Table table) {
+    return "DELETE FROM " + table.name().quoted() + " WHERE ";
+  }
+
+  private static Form values(String verb, Table table, List<Column> columns, String tail) {
+    String names = columns.stream().map(Column::quoted).collect(joining(","));
+    return Form.rows(
+        verb + " INTO " + table.name().quoted() + " (" + names + ") VALUES ",
+        Form.placeholders(columns.size()),
+        ",",
+        tail,
+        columns.size());
+  }
+}

@@ -1,0 +1,36 @@
+package io.distributary.mysql.write;
+
+import io.distributary.mysql.session.Form;
+import io.distributary.sink.store.Write;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A write, bound and ready to send. It is applied wholly or not at all.
+ *
+ * @param rows the parameters of each repeat of the form
+ * @param evicting for a put: the form, with the same parameters, that removes the rows in its way
+ */
+record Step(Write write, Form form, List<@Nullable Object[]> rows, @Nullable Form evicting) {
+  // A parameter's type, length and null bit, or the whole of a number.
+  private static final int PARAMETER_OVERHEAD = 12;
+
+  static Step of(Write write, Form form, @Nullable Object[] row) {
+    return new Step(write, form, Collections.singletonList(row), null);
+  }
+
+  /** At least what the parameters take in a packet. */
+  static long bytes(@Nullable Object[] row) {
+    long bytes = (long) PARAMETER_OVERHEAD * row.length;
+    for (Object parameter : row) {
+      if (parameter instanceof byte[] text) {
+        bytes += text.length;
+      } else if (parameter instanceof BigDecimal number) {
+        bytes += number.precision() + Math.abs(number.scale());
+      }
+    }
+    return bytes;
+  }
+}

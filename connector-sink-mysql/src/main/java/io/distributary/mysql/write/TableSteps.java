@@ -1,0 +1,150 @@
+package io.distributary.mysql.write;
+
+import io.distributary.jdbc.Column;
+import io.distributary.mysql.session.Form;
+import io.distributary.mysql.table.PrimaryKey;
+import io.distributary.mysql.table.Table;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Key;
+import io.distributary.protocol.Row;
+import io.distributary.sink.store.Write;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one batch's writes to a table into steps, working out each shape of row once. */
+final class TableSteps {
+  private record Shape(Action action, List<String> fields) {}
+
+  private record Plan(Shape shape, Layout layout, Form form, @Nullable Form evicting) {}
+
+  private final Table table;
+  private final PrimaryKey key;
+  private final Form deleteByKey;
+  private final Map<Shape, Plan> plans = new HashMap<>();
+  private @Nullable Plan last;
+
+  TableSteps(Table table) {
+    this.table = table;
+    this.key = table.key();
+    this.deleteByKey = Forms.deleteByKey(table);
+  }
+
+  Table table() {
+    return table;
+  }
+
+  /** Null if there is nothing to do. Throws BadRecordException. */
+  @Nullable Step of(Write write) {
+    Entity entity = write.entity();
+    if (entity instanceof Entity.Rows rows) {
+      return insert(write, rows);
+    }
+    if (entity instanceof Entity.Update update) {
+      return update(write, update);
+    }
+    if (entity instanceof Entity.Where delete) {
+      Where where = new Where(table, delete.condition());
+      Form form = Forms.delete(table, where.sql(), where.parameters().size());
+      return Step.of(write, form, where.parameters().toArray());
+    }
+    Key rowKey = Objects.requireNonNull(write.key());
+    if (entity instanceof Row row) {
+      return write.action() == Action.PUT ? put(write, rowKey, row) : patch(write, rowKey, row);
+    }
+    return delete(write, rowKey);
+  }
+
+  Step put(Write write, Key rowKey, Row row) {
+    if (key.columns().isEmpty()) {
+      throw new BadRecordException(
+          table.name() + " has no primary key; add one, or use actions that take no key");
+    }
+    Plan plan = plan(Action.PUT, row.names());
+    @Nullable Object[] parameters = new Object[plan.form().width()];
+    key.bind(rowKey, parameters, 0);
+    plan.layout().requireAgreement(rowKey, row);
+    plan.layout().bind(row::value, write.jsonNulls(), parameters, key.columns().size());
+    return new Step(write, plan.form(), Collections.singletonList(parameters), plan.evicting());
+  }
+
+  Step delete(Write write, Key rowKey) {
+    @Nullable Object[] parameters = new Object[key.matchWidth()];
+    key.bindMatch(rowKey, parameters, 0);
+    return Step.of(write, deleteByKey, parameters);
+  }
+
+  /** The columns whose parameters a put of such a row binds, in order. */
+  List<Column> columnsOfPut(Row row) {
+    return withKey(plan(Action.PUT, row.names()).layout());
+  }
+
+  private @Nullable Step patch(Write write, Key rowKey, Row row) {
+    Plan plan = plan(Action.PATCH, row.names());
+    @Nullable Object[] parameters = new Object[plan.form().width()];
+    key.bindMatch(rowKey, parameters, plan.layout().width());
+    plan.layout().requireAgreement(rowKey, row);
+    plan.layout().bind(row::value, write.jsonNulls(), parameters, 0);
+    return plan.layout().width() == 0 ? null : Step.of(write, plan.form(), parameters);
+  }
+
+  private @Nullable Step insert(Write write, Entity.Rows rows) {
+    Plan plan = plan(write.action(), rows.columns());
+    List<@Nullable Object[]> bound = new ArrayList<>(rows.count());
+    for (int i = 0; i < rows.count(); i++) {
+      @Nullable Object[] parameters = new Object[plan.form().width()];
+      plan.layout().bind(rows.row(i)::get, write.jsonNulls(), parameters, 0);
+      bound.add(parameters);
+    }
+    return bound.isEmpty() ? null : new Step(write, plan.form(), bound, null);
+  }
+
+  private Step update(Write write, Entity.Update update) {
+    Layout layout = new Layout(table, update.set().names(), false);
+    if (layout.width() < update.set().size()) {
+      throw new BadRecordException("a generated column takes no value");
+    }
+    Where where = new Where(table, update.where());
+    Form form = Forms.update(table, layout.columns(), where.sql(), where.parameters().size());
+    @Nullable Object[] parameters = new Object[form.width()];
+    layout.bind(update.set()::value, write.jsonNulls(), parameters, 0);
+    for (int i = layout.width(); i < parameters.length; i++) {
+      parameters[i] = where.parameters().get(i - layout.width());
+    }
+    return Step.of(write, form, parameters);
+  }
+
+  private Plan plan(Action action, List<String> fields) {
+    if (last == null || last.shape().action() != action || !last.shape().fields().equals(fields)) {
+      last = plans.computeIfAbsent(new Shape(action, fields), this::newPlan);
+    }
+    return last;
+  }
+
+  private Plan newPlan(Shape shape) {
+    Action action = shape.action();
+    Layout layout =
+        new Layout(table, shape.fields(), action == Action.PUT || action == Action.PATCH);
+    Form form =
+        switch (action) {
+          case PUT -> Forms.upsert(table, withKey(layout));
+          case PATCH -> Forms.update(table, layout.columns(), key.match(), key.matchWidth());
+          default -> Forms.insert(action.text().toUpperCase(Locale.ROOT), table, layout.columns());
+        };
+    boolean evicts = action == Action.PUT && table.rowsCanCollide();
+    return new Plan(
+        shape, layout, form, evicts ? Forms.insert("REPLACE", table, withKey(layout)) : null);
+  }
+
+  private List<Column> withKey(Layout layout) {
+    return Stream.concat(key.columns().stream(), layout.columns().stream()).toList();
+  }
+}
