@@ -14,7 +14,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -63,34 +62,34 @@ public final class SourceConfig extends AbstractConfig {
                 + " such as sslMode, go in the URL and apply to the binlog too.")
         .define(
             BOOTSTRAP_SERVERS,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             ConfigDef.NO_DEFAULT_VALUE,
             Importance.HIGH,
             "The brokers to publish to. Any other kafka.* setting, such as kafka.security.protocol,"
                 + " also goes to the source's Kafka clients, without the prefix.")
         .define(
             TABLES_INCLUDE,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             "",
             Importance.HIGH,
             "The tables to publish, each as a dataset. * stands for any characters, and db.table"
                 + " names a table of another database. New tables that match are picked up.")
         .define(
             TABLES_EXCLUDE,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             "",
             Importance.MEDIUM,
             "Tables to leave out although tables.include matches them.")
         .define(
             COLUMNS_EXCLUDE,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             "",
             Importance.MEDIUM,
             "Columns of table datasets that are never read: column, table.column or"
                 + " db.table.column, with * for any characters.")
         .define(
             DATASETS,
-            Type.LIST,
+            ConfigDef.Type.LIST,
             "",
             Importance.MEDIUM,
             "The names of views. Each takes dataset.NAME.table (the root table), dataset.NAME.query,"
@@ -98,7 +97,7 @@ public final class SourceConfig extends AbstractConfig {
                 + " dataset.NAME.json.columns (result columns that hold JSON).")
         .define(
             CAPTURE,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "binlog",
             Choices.of(CaptureMode.class),
             Importance.MEDIUM,
@@ -106,7 +105,7 @@ public final class SourceConfig extends AbstractConfig {
                 + " access; or none, for snapshots only.")
         .define(
             CAPTURE_WRITER,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "triggers",
             Choices.of(ChangeWriter.class),
             Importance.LOW,
@@ -114,7 +113,7 @@ public final class SourceConfig extends AbstractConfig {
                 + " application.")
         .define(
             CAPTURE_INTERVAL,
-            Type.INT,
+            ConfigDef.Type.INT,
             null,
             orUnset(Range.between(1, 60_000)),
             Importance.LOW,
@@ -126,14 +125,14 @@ public final class SourceConfig extends AbstractConfig {
                 + " in a task that has a view.")
         .define(
             TOPIC_PREFIX,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "distributary",
             SourceConfig::requireTopicText,
             Importance.MEDIUM,
             "A dataset's topic is this, a dot and the dataset's name.")
         .define(
             TOPIC_PARTITIONS,
-            Type.INT,
+            ConfigDef.Type.INT,
             1,
             Range.between(1, 1000),
             Importance.MEDIUM,
@@ -141,7 +140,7 @@ public final class SourceConfig extends AbstractConfig {
                 + " its topic exists.")
         .define(
             TOPIC_REPLICATION,
-            Type.SHORT,
+            ConfigDef.Type.SHORT,
             null,
             orUnset(Range.atLeast(1)),
             Importance.LOW,
@@ -149,7 +148,7 @@ public final class SourceConfig extends AbstractConfig {
                 + " under topic.config.*, such as topic.config.retention.ms, go to that topic too.")
         .define(
             SNAPSHOT_INTERVAL,
-            Type.LONG,
+            ConfigDef.Type.LONG,
             null,
             orUnset(Range.atLeast(-1)),
             Importance.MEDIUM,
@@ -157,14 +156,14 @@ public final class SourceConfig extends AbstractConfig {
                 + " With -1 there are none: snapshots are taken only at first, in doubt and on request.")
         .define(
             SNAPSHOT_RATE,
-            Type.INT,
+            ConfigDef.Type.INT,
             0,
             Range.atLeast(0),
             Importance.MEDIUM,
             "The most rows a second that one task reads for snapshots; 0 for no limit.")
         .define(
             HEARTBEAT_INTERVAL,
-            Type.INT,
+            ConfigDef.Type.INT,
             5_000,
             Range.atLeast(100),
             Importance.LOW,

@@ -12,20 +12,26 @@ public final class DatasetMetrics implements DatasetMetricsMXBean {
   private final AtomicLong changes = new AtomicLong();
   private final AtomicLong snapshotRows = new AtomicLong();
   private final LongSupplier retryingMs;
-  private volatile Reading last = new Reading(new DatasetState().progress, 0, 0, false, false);
+  private volatile Reading last = new Reading(new DatasetState().progress, 0, -1, 0, false, false);
 
   private record Reading(
-      Progress progress, long generation, int dirtyKeys, boolean inDoubt, boolean unreadable) {}
+      Progress progress,
+      long generation,
+      long intervalMs,
+      int dirtyKeys,
+      boolean inDoubt,
+      boolean unreadable) {}
 
   public DatasetMetrics(LongSupplier retryingMs) {
     this.retryingMs = retryingMs;
   }
 
-  void update(DatasetState state, int dirtyKeys) {
+  void update(DatasetState state, long intervalMs, int dirtyKeys) {
     last =
         new Reading(
             state.progress,
             state.generation,
+            intervalMs,
             dirtyKeys,
             state.doubt != null,
             state.problem != null);
@@ -70,6 +76,11 @@ public final class DatasetMetrics implements DatasetMetricsMXBean {
   public long getSnapshotAgeMs() {
     Snapshot whole = last.progress().whole();
     return whole == null ? -1 : System.currentTimeMillis() - whole.startedMs();
+  }
+
+  @Override
+  public long getSnapshotIntervalMs() {
+    return last.intervalMs();
   }
 
   @Override

@@ -20,6 +20,9 @@ public interface DatasetMetricsMXBean {
   /** Since the last whole snapshot began; -1 if there is none. */
   long getSnapshotAgeMs();
 
+  /** The time between routine snapshots; -1 if there are none. */
+  long getSnapshotIntervalMs();
+
   long getGeneration();
 
   /** 1 while a snapshot that raises the generation is owed, else 0. */

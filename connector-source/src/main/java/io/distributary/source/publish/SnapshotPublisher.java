@@ -25,10 +25,11 @@ final class SnapshotPublisher {
   private static final int MOST_AT_ONCE = 4;
   private static final int PAGES_A_SECOND_WHEN_LIMITED = 10;
 
+  final SnapshotSchedule schedule;
+
   private final Feeds feeds;
   private final StateStore store;
   private final Server server;
-  private final SnapshotSchedule schedule;
   private final boolean eachIsNews;
   private final int rowsASecond;
   private final Map<String, Long> requested = new HashMap<>();

@@ -25,6 +25,14 @@ final class SnapshotSchedule {
     this.intervalMs = intervalMs;
   }
 
+  /** The time between routine snapshots, or -1. */
+  long everyMs(TopicFacts topic) {
+    if (intervalMs != null) {
+      return intervalMs;
+    }
+    return topic.retentionMs() < 0 ? -1 : topic.retentionMs() / SNAPSHOTS_A_RETENTION;
+  }
+
   /** For a dataset with no snapshot under way. */
   @Nullable Due due(Ledger ledger, TopicFacts topic, long requested, long nowMs) {
     Snapshot whole = ledger.whole;
@@ -54,10 +62,10 @@ final class SnapshotSchedule {
             > topic.retentionBytes() / SNAPSHOTS_A_RETENTION) {
       return new Due("the topic's retention.bytes will soon drop the last one", false);
     }
-    if (intervalMs == null && topic.retentionMs() < 0) {
+    long everyMs = everyMs(topic);
+    if (everyMs < 0) {
       return null;
     }
-    long everyMs = intervalMs == null ? topic.retentionMs() / SNAPSHOTS_A_RETENTION : intervalMs;
     // Up to a tenth early, by name, so that datasets that began together drift apart.
     long staggerMs =
         everyMs / 1000 * Math.floorMod(ledger.entry.dataset().hashCode() * 0x9E3779B1, 100);

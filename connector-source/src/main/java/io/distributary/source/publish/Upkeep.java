@@ -82,7 +82,8 @@ final class Upkeep {
   void save(Predicate<Ledger> due) {
     for (Feed feed : feeds.all()) {
       feed.ledger.settle(feed.writer);
-      feed.metrics.update(feed.ledger.state, feed.dirtyKeys());
+      feed.metrics.update(
+          feed.ledger.state, snapshots.schedule.everyMs(feed.writer.topic()), feed.dirtyKeys());
     }
     Ledger.save(store, feeds.ledgers().stream().filter(due).toList());
   }

@@ -1,0 +1,12 @@
+CREATE TABLE games (
+  id BIGINT PRIMARY KEY,
+  title VARCHAR(200) NOT NULL
+) CHARSET = utf8mb4;
+
+CREATE TABLE reviews (
+  id BIGINT PRIMARY KEY,
+  game_id BIGINT NOT NULL,
+  score INT NOT NULL,
+  comment TEXT,
+  FOREIGN KEY (game_id) REFERENCES games (id) ON DELETE CASCADE
+) CHARSET = utf8mb4;
