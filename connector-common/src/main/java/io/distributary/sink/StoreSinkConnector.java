@@ -12,7 +12,6 @@ import io.distributary.sink.store.StoreType;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -87,10 +86,8 @@ public abstract class StoreSinkConnector extends SinkConnector {
   @Override
   public final boolean alterOffsets(Map<String, String> given, Map<TopicPartition, Long> offsets) {
     SinkConfig config = new SinkConfig(storeType, given);
-    // A reset lists only the partitions that the consumer group knows; the store may know more.
-    boolean isReset = offsets.values().stream().allMatch(Objects::isNull);
     try (Store store = storeType.open(config)) {
-      new ReplicaStates(store, config.connectorName()).alter(offsets, isReset);
+      new ReplicaStates(store, config.connectorName()).alter(offsets);
       return true;
     } catch (UnavailableException | StaleStateException e) {
       throw new ConnectException("Cannot change the offsets now; try again: " + e.getMessage(), e);

@@ -42,26 +42,27 @@ public final class ReplicaStates {
   }
 
   /**
-   * Carries out a request to Connect's offsets API. A null offset resets its partition.
-   *
-   * @param resetAll whether to reset also the partitions that the request does not list
+   * Carries out a request to Connect's offsets API. A null offset resets its partition. So does an
+   * empty request for all: it is the reset of a consumer group whose offsets have expired.
    */
-  public void alter(Map<TopicPartition, @Nullable Long> offsets, boolean resetAll) {
+  public void alter(Map<TopicPartition, @Nullable Long> offsets) {
     Map<TopicPartition, StateDocument> documents = documents();
     List<StateChange> changes = new ArrayList<>();
     documents.forEach(
         (partition, document) -> {
-          if (offsets.get(partition) == null && (resetAll || offsets.containsKey(partition))) {
+          if (offsets.isEmpty()
+              || (offsets.containsKey(partition) && offsets.get(partition) == null)) {
             changes.add(new StateChange(StateFormat.id(connector, partition), document, null));
           }
         });
+    boolean resetsAll = changes.size() == documents.size();
     offsets.forEach(
         (partition, offset) -> {
           if (offset != null) {
             changes.add(move(partition, documents.get(partition), offset));
           }
         });
-    if (resetAll) {
+    if (resetsAll) {
       store.readAll(StateFormat.TARGETS).forEach((id, document) -> release(id, document, changes));
     }
     store.write(List.of(), changes);

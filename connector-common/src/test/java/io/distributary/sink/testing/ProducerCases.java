@@ -145,6 +145,16 @@ public abstract class ProducerCases {
   }
 
   @Test
+  void resettingOnePartitionLeavesTheOthers() {
+    Topic two = new Topic(name, 2);
+    two.send(schema(table));
+    two.send(1, null, schema(table).value());
+    SinkDriver sink = store.sink(two).start().catchUp().alterOffset(null);
+    assertThat(sink.state(0)).isNull();
+    assertThat(sink.state(1).position.offset()).isEqualTo(1);
+  }
+
+  @Test
   void canStartFromTheGroupOfAnotherConnector() {
     store.writeByHand(name, 1, "copied");
     topic.send(put(1, "old"));
