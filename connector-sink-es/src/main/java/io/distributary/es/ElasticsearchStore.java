@@ -34,6 +34,7 @@ import io.distributary.sink.store.Write;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,12 @@ final class ElasticsearchStore implements Store {
               throw new BadRecordException(
                   "the Elasticsearch sink cannot take a Redis location; send it to a Redis sink");
         };
-    return new Target(location.store(), "", index);
+    // Unlike an index, an alias can have capitals.
+    boolean isAlias =
+        !name.equals(index)
+            && name.toLowerCase(Locale.ROOT).equals(index)
+            && indices.describe(name) != null;
+    return new Target(location.store(), "", isAlias ? name : index);
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import org.apache.commons.logging.LogFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,11 @@ class ConnectionTest {
     List<Relay.Request> seen = answerAsAnEmptyCluster();
     assertThat(validate(url.replace("HOST", address()), others)).isEmpty();
     assertThat(seen).map(Relay.Request::authorization).containsOnly(header);
+  }
+
+  @Test
+  void theClientCannotLogWhatItSends() {
+    assertThat(LogFactory.getLog("org.apache.http.wire").isFatalEnabled()).isFalse();
   }
 
   @Test

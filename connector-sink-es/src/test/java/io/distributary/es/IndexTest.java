@@ -2,11 +2,20 @@ package io.distributary.es;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.protocol.Action;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Key;
+import io.distributary.protocol.Location;
+import io.distributary.protocol.Message;
+import io.distributary.protocol.MessageEncoder;
 import io.distributary.protocol.Messages;
+import io.distributary.protocol.Origin;
+import io.distributary.protocol.Row;
 import io.distributary.sandbox.Await;
 import io.distributary.sink.testing.DatasetFeed;
 import io.distributary.sink.testing.SinkDriver;
 import io.distributary.sink.testing.SinkDriver.DeadLetter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -63,7 +72,10 @@ class IndexTest extends SinkFixture {
   void namesAreSpelledAsElasticsearchWantsAndStayText() {
     topic.send(Messages.table("shop", "_Order Items/" + name).put(Map.of("id", 1), Map.of("a", 1)));
     topic.send(Messages.index("A+b%2c&=東京;" + name).put("a/b?c\"\n", Map.of("a", 1)));
+    SharedNode.send("PUT", "/" + name, "{'aliases':{'Alias-" + name + "':{}}}");
+    topic.send(Messages.index("Alias-" + name).put("1", Map.of("a", 1)));
     sink().start().catchUp();
+    assertThat(documents()).containsOnlyKeys("1");
     assertThat(SharedNode.documents("order_items_" + name)).containsOnlyKeys("1");
     assertThat(SharedNode.documents("a+b%2c&=東京;" + name)).containsOnlyKeys("a/b?c\"\n");
   }
@@ -89,6 +101,35 @@ class IndexTest extends SinkFixture {
     assertThat(SharedNode.documents("distributary-state")).isNotEmpty().doesNotContainKey("1");
     SharedNode.send("DELETE", "/distributary-state/_alias/" + name + "-state");
     assertThat(SharedNode.send("GET", "/*").has("distributary-state")).isFalse();
+  }
+
+  @Test
+  void rowsWithLongKeysAreCopiedAndSwept() {
+    List<String> keys = List.of("k".repeat(600) + 1, "k".repeat(600) + 2);
+    int seq = 0;
+    for (int generation = 1; generation <= 2; generation++) {
+      Location location = new Location.MySql("shop", name, null);
+      List<Message> snapshot = new ArrayList<>();
+      snapshot.add(
+          new Message(
+              location, Action.SNAPSHOT_BEGIN, new Entity.SnapshotBegin(generation, 1, "")));
+      for (String key : keys.subList(generation - 1, 2)) {
+        snapshot.add(
+            new Message(
+                new Location.MySql("shop", name, Key.of(Map.of("id", key))),
+                Action.PUT,
+                Row.of(Map.of("id", key))));
+      }
+      snapshot.add(new Message(location, Action.SNAPSHOT_END, Entity.NONE));
+      for (Message message : snapshot) {
+        Origin origin = new Origin(name, 1, seq++, generation, Origin.NONE);
+        topic.send(0, null, MessageEncoder.encode(message.withOrigin(origin)));
+      }
+    }
+    sink().start().catchUp();
+    assertThat(documents().values())
+        .map(row -> row.path("id").asText())
+        .containsExactly(keys.get(1));
   }
 
   @Test

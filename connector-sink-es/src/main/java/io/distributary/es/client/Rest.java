@@ -216,6 +216,8 @@ public final class Rest implements AutoCloseable {
             .setRequestConfigCallback(
                 request ->
                     request
+                        // A redirect would take the login to another host.
+                        .setRedirectsEnabled(false)
                         .setConnectTimeout(timeoutMs)
                         .setSocketTimeout(timeoutMs)
                         .setConnectionRequestTimeout(timeoutMs))
