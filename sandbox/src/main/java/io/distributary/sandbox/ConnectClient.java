@@ -113,8 +113,12 @@ public final class ConnectClient {
 
   /** Resumes a stopped or paused connector and waits until it runs. */
   public void resume(String name) {
-    send("PUT", name, "/resume", "");
+    resumeWithoutWaiting(name);
     awaitRunning(name);
+  }
+
+  public void resumeWithoutWaiting(String name) {
+    send("PUT", name, "/resume", "");
   }
 
   /** Asks for a restart of the connector and its tasks, failed or not. */
