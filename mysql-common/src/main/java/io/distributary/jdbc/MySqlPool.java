@@ -139,6 +139,12 @@ public final class MySqlPool implements AutoCloseable {
       this.properties = properties;
     }
 
+    /** The seconds that a closing pool gives its threads; with none it logs a warning. */
+    @Override
+    public int getLoginTimeout() {
+      return 1;
+    }
+
     @Override
     public Connection getConnection() throws SQLException {
       return new NonRegisteringDriver().connect(address, properties);

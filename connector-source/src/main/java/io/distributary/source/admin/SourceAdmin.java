@@ -83,16 +83,20 @@ public final class SourceAdmin implements AutoCloseable {
           List<String> sql =
               new ArrayList<>(
                   List.of(StateTables.CREATE_DATABASE, StateTables.createSql(StateTables.CHANGES)));
-          Set<TableName> outdated = triggers.installed(connection).keySet();
+          Map<TableName, Triggers.Installed> outdated = triggers.installed(connection);
           for (DatasetSpec dataset : datasets) {
             for (Triggers.Trigger trigger :
                 triggers.of(dataset.name(), Layouts.resolve(dataset, config, connection))) {
-              if (!outdated.remove(trigger.name())) {
+              boolean present = trigger.isAmong(outdated);
+              if (outdated.remove(trigger.name()) != null && !present) {
+                sql.add(drop(trigger.name()));
+              }
+              if (!present) {
                 sql.add(trigger.createSql());
               }
             }
           }
-          outdated.forEach(trigger -> sql.add(drop(trigger)));
+          outdated.keySet().forEach(trigger -> sql.add(drop(trigger)));
           return sql;
         });
   }

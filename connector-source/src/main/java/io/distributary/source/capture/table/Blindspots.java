@@ -29,7 +29,7 @@ public final class Blindspots {
   private final SourceConfig config;
   private final Server server;
   private final Triggers triggers;
-  private final Map<TableName, String> installed;
+  private final Map<TableName, Triggers.Installed> installed;
   private final List<Storage> storage;
 
   /** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
@@ -90,7 +90,9 @@ public final class Blindspots {
   private List<String> created(String dataset, Layout layout) {
     return config.usesTriggers()
         ? triggers.of(dataset, layout).stream()
-            .map(trigger -> installed.getOrDefault(trigger.name(), ""))
+            .map(
+                trigger ->
+                    trigger.isAmong(installed) ? String.valueOf(installed.get(trigger.name())) : "")
             .toList()
         : List.of();
   }

@@ -1,7 +1,6 @@
 package io.distributary.source.capture.table;
 
 import io.distributary.jdbc.Column;
-import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Server;
 import io.distributary.jdbc.Sql;
@@ -39,6 +38,7 @@ public final class TableCapture implements Capture {
   private static final String TABLE = StateTables.CHANGES.quoted();
   private static final int FORMAT = 1;
   private static final int BATCH_ROWS = 10_000;
+  private static final int IDS_A_DELETE = 500;
   private static final long INSPECTION_MS = 3_000;
 
   private final SourceConfig config;
@@ -142,18 +142,22 @@ public final class TableCapture implements Capture {
     if (!changes.equals(holder)) {
       return;
     }
-    for (int from = 0; from < unreleased.size(); from += KeyPredicates.MOST_KEYS) {
-      // A scan would wait for the rows of open transactions, and lock the gaps between.
+    for (int from = 0; from < unreleased.size(); from += IDS_A_DELETE) {
+      // Given a list, the server may scan the table, and so wait for the rows of open transactions.
       String sql =
-          unreleased
-              .subList(from, Math.min(unreleased.size(), from + KeyPredicates.MOST_KEYS))
-              .stream()
+          unreleased.subList(from, Math.min(unreleased.size(), from + IDS_A_DELETE)).stream()
               .map(String::valueOf)
               .collect(
                   Collectors.joining(
-                      ",",
-                      "DELETE " + TABLE + " FROM " + TABLE + " FORCE INDEX (PRIMARY) WHERE id IN (",
-                      ")"));
+                      " UNION ALL SELECT ",
+                      "DELETE "
+                          + TABLE
+                          + " FROM (SELECT 0 id FROM DUAL WHERE FALSE UNION ALL SELECT ",
+                      ") done STRAIGHT_JOIN "
+                          + TABLE
+                          + " FORCE INDEX (PRIMARY) ON "
+                          + TABLE
+                          + ".id=done.id"));
       StateTables.call(
           pool, "delete from " + StateTables.CHANGES, connection -> Sql.update(connection, sql));
     }

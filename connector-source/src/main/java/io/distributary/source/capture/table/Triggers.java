@@ -28,7 +28,16 @@ public final class Triggers {
   }
 
   /** A trigger, by its database and name. */
-  public record Trigger(TableName name, String createSql) {}
+  public record Trigger(TableName name, String table, String createSql) {
+    /** A trigger moves with its table when that is swapped out, and then no longer counts. */
+    public boolean isAmong(Map<TableName, Installed> installed) {
+      Installed found = installed.get(name);
+      return found != null && found.table().equalsIgnoreCase(table);
+    }
+  }
+
+  /** Where a trigger is, and since when. */
+  public record Installed(String table, String created) {}
 
   /** What a dataset needs. */
   public List<Trigger> of(String dataset, Layout layout) {
@@ -65,16 +74,17 @@ public final class Triggers {
     return triggers;
   }
 
-  /** This connector's triggers that the user can see, each with the time of its creation. */
-  public Map<TableName, String> installed(Connection connection) throws SQLException {
-    Map<TableName, String> installed = new TreeMap<>(Comparator.comparing(TableName::toString));
+  /** This connector's triggers that the user can see. */
+  public Map<TableName, Installed> installed(Connection connection) throws SQLException {
+    Map<TableName, Installed> installed = new TreeMap<>(Comparator.comparing(TableName::toString));
     Sql.query(
             connection,
-            "SELECT TRIGGER_SCHEMA, TRIGGER_NAME, CREATED FROM information_schema.TRIGGERS WHERE LOCATE(?, TRIGGER_NAME)=1",
+            "SELECT TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_OBJECT_TABLE, CREATED"
+                + " FROM information_schema.TRIGGERS WHERE LOCATE(?, TRIGGER_NAME)=1",
             row ->
                 Map.entry(
                     new TableName(row.getString(1), row.getString(2)),
-                    String.valueOf(row.getString(3))),
+                    new Installed(row.getString(3), String.valueOf(row.getString(4)))),
             prefix())
         .forEach(trigger -> installed.put(trigger.getKey(), trigger.getValue()));
     return installed;
@@ -95,7 +105,7 @@ public final class Triggers {
     TableName table = watch.table().name();
     String definition = " AFTER " + event + " ON " + table.quoted() + " FOR EACH ROW " + body;
     TableName name = new TableName(table.db(), prefix() + Digest.of(definition));
-    return new Trigger(name, "CREATE TRIGGER " + name.quoted() + definition);
+    return new Trigger(name, table.table(), "CREATE TRIGGER " + name.quoted() + definition);
   }
 
   private String prefix() {
