@@ -21,7 +21,7 @@ final class Command {
   private final ProtocolCommand name;
   private final Object[] arguments;
 
-  /** An argument is bytes, a value without escapes, a keyword, or anything with a text. */
+  /** An argument is bytes, a value without escapes, or anything with a text. */
   Command(ProtocolCommand name, Object... arguments) {
     this.name = name;
     this.arguments = arguments;
@@ -31,9 +31,12 @@ final class Command {
   static List<Command> wide(ProtocolCommand name, List<?> leading, List<?> items) {
     List<Command> commands = new ArrayList<>(1);
     for (int from = 0; from < items.size(); from += MOST_ITEMS) {
-      List<Object> arguments = new ArrayList<>(leading);
-      arguments.addAll(items.subList(from, Math.min(items.size(), from + MOST_ITEMS)));
-      commands.add(new Command(name, arguments.toArray()));
+      int count = Math.min(MOST_ITEMS, items.size() - from);
+      Object[] arguments = leading.toArray(new Object[leading.size() + count]);
+      for (int at = 0; at < count; at++) {
+        arguments[leading.size() + at] = items.get(from + at);
+      }
+      commands.add(new Command(name, arguments));
     }
     return commands;
   }

@@ -193,6 +193,8 @@ final class Dialer implements AutoCloseable {
       }
       socket.setTcpNoDelay(true);
       socket.setKeepAlive(true);
+      // Closing drops what is unsent, which could otherwise arrive after later writes.
+      socket.setSoLinger(true, 0);
       socket.setSoTimeout(timeoutMs);
       socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), timeoutMs);
       SSLContext tls = settings.tls();

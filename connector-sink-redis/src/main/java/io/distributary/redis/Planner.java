@@ -16,11 +16,13 @@ import io.distributary.sink.store.RejectedWritesException.Rejection;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Turns a batch into one change for each key, and finds its bad records. It only reads. */
 final class Planner {
@@ -56,6 +58,32 @@ final class Planner {
    * @throws RejectedWritesException with the bad records in the batch's order
    */
   List<KeyChange> plan(List<Write> writes) {
+    if (overwriteDifferentRows(writes)) {
+      try {
+        List<KeyChange> changes = new ArrayList<>(writes.size());
+        writes.forEach(write -> changes.add(outcome(write)));
+        return changes;
+      } catch (BadRecordException e) {
+        // The long way names each write that is at fault.
+      }
+    }
+    return planByKey(writes);
+  }
+
+  /** True of the usual batch, which then needs no grouping. */
+  private static boolean overwriteDifferentRows(List<Write> writes) {
+    Set<String> ids = new HashSet<>(2 * writes.size());
+    for (Write write : writes) {
+      if (!write.overwrites()
+          || !write.target().equals(writes.get(0).target())
+          || !ids.add(write.id())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private List<KeyChange> planByKey(List<Write> writes) {
     IdentityHashMap<Write, String> refused = new IdentityHashMap<>();
     List<KeyChange> changes = new ArrayList<>(writes.size());
     byKey(writes, refused)

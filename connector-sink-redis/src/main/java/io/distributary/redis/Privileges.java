@@ -63,7 +63,7 @@ final class Privileges {
       Object reply = replies.get(at);
       if (Replies.code(reply).equals("NOPERM")) {
         missing.add(
-            Replies.errorMentions(reply, "key")
+            Replies.deniesKey(reply)
                 ? "~" + Names.OWN_PREFIX + "*"
                 : "+" + probes.get(at).split(" ", 2)[0]);
       }

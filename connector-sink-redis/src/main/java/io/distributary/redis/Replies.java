@@ -60,6 +60,11 @@ final class Replies {
         && String.valueOf(error.getMessage()).contains(words);
   }
 
+  /** Whether a refusal of privileges is about a key, not the command. */
+  static boolean deniesKey(Object error) {
+    return errorMentions(error, " access ");
+  }
+
   /** Returns the reply, unless it is an error. */
   static Object checked(Command command, Object reply) {
     if (isError(reply)) {
@@ -74,10 +79,12 @@ final class Replies {
     if (TRANSIENT.containsKey(code)) {
       return new UnavailableException("Redis " + TRANSIENT.get(code) + " (" + code + ")");
     }
-    if (code.equals("NOPERM") || errorMentions(error, "The user executing the script can't")) {
+    if (code.equals("NOPERM")
+        || errorMentions(error, "The user executing the script can't")
+        || errorMentions(error, "ACL failure in script")) {
       return new SettingException(
           ConnectionSettings.USER,
-          errorMentions(error, "key")
+          deniesKey(error)
               ? "may not use a key of a "
                   + name
                   + "; grant the keys that the topics write to, and ~"

@@ -3,6 +3,7 @@ package io.distributary.redis;
 import static redis.clients.jedis.Protocol.Command.ASKING;
 import static redis.clients.jedis.Protocol.Command.CLUSTER;
 import static redis.clients.jedis.Protocol.Command.EVALSHA;
+import static redis.clients.jedis.Protocol.Command.EXEC;
 
 import io.distributary.base.UnavailableException;
 import java.util.ArrayList;
@@ -222,9 +223,14 @@ final class Router {
           at++;
         }
         Object result = replies.get(at);
-        boolean asksOnly = ends.get(errand) == at + 1 && !commands.get(at).name().equals(EVALSHA);
-        if (!isRedirection(result) && !(asksOnly && Replies.code(result).equals("WRONGTYPE"))) {
-          Replies.checked(commands.get(at), result);
+        Command command = commands.get(at);
+        if (command.name().equals(EXEC) && result instanceof List<?>) {
+          Replies.list(result).forEach(inner -> Replies.checked(command, inner));
+        }
+        boolean isAnswer =
+            Replies.code(result).equals("WRONGTYPE") && !command.name().equals(EVALSHA);
+        if (!isRedirection(result) && !isAnswer) {
+          Replies.checked(command, result);
         }
         results.set(numbers.get(errand), result);
       }

@@ -29,14 +29,16 @@ class ClusterTest {
       String tag = "{3560}";
       assertThat(JedisClusterCRC16.getSlot(tag)).isZero();
       List<KeyModel> keys =
-          IntStream.range(0, 30).mapToObj(n -> new KeyModel(tag + n, false)).toList();
+          IntStream.range(0, 12).mapToObj(n -> new KeyModel(tag + n, false)).toList();
       Random random = new Random(3);
       SinkDriver sink = sinks.task(Servers.settings(first.url())).pollSizes(() -> 20).start();
       Runnable send =
           () ->
               IntStream.range(0, 60)
                   .forEach(
-                      n -> sinks.topic.send(keys.get(random.nextInt(30)).act(random).message()));
+                      n ->
+                          sinks.topic.send(
+                              keys.get(random.nextInt(keys.size())).act(random).message()));
       List<RedisServer> way = List.of(first, cluster.nodes().get(1), first, added);
       for (int move = 1; move < way.size(); move++) {
         send.run();
