@@ -127,6 +127,8 @@ public final class Scenario implements AutoCloseable {
         .with("database.port", mysql.port())
         .with("database.user", MySqlServer.USER)
         .with("database.password", MySqlServer.PASSWORD)
+        // MariaDB's driver would set the worker's zone by name, and the server has no zone tables.
+        .with("database.timezone", "disable")
         .with("database.server.id", 100_000 + COUNT.incrementAndGet())
         .with("database.include.list", database())
         .with("table.include.list", String.join(",", qualified))
