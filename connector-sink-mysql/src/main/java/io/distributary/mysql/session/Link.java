@@ -24,6 +24,7 @@ public final class Link {
     this.packetBytes =
         Sql.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
     this.statements = new PreparedStatements(connection);
+    Sql.execute(connection, "SET sql_mode=CONCAT(@@sql_mode,',ERROR_FOR_DIVISION_BY_ZERO')");
     // No gap locks between tasks, and each check sees what other tasks have committed.
     Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }

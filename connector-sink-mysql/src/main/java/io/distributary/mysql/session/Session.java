@@ -45,7 +45,7 @@ public final class Session implements AutoCloseable {
     String variables =
         String.join(
             ",",
-            "sql_mode=CONCAT(@@sql_mode,',ERROR_FOR_DIVISION_BY_ZERO')",
+            
             "foreign_key_checks=1,unique_checks=1,sql_safe_updates=0,completion_type=0",
             "innodb_lock_wait_timeout=" + lockWait,
             "lock_wait_timeout=" + lockWait,

@@ -194,12 +194,14 @@ public final class Identities {
         : old.next(filled, old.ofDataset(), created);
   }
 
-  private static boolean isWiped(Link link, TableName table, Witness witness, boolean filled)
+  private boolean isWiped(Link link, TableName table, Witness witness, boolean filled)
       throws SQLException {
     return witness.filled()
         && !filled
         && witness.provesWipe(
-            false, created(link, List.of(table)).getOrDefault(table, witness.created()));
+            false, created(link, List.of(table)).getOrDefault(table, witness.created()))
+        // Else another task has emptied it since the witness was read.
+        && witness.equals(read(link, List.of(table), false).get(table));
   }
 
   private static Map<TableName, String> created(Link link, Collection<TableName> tables)
