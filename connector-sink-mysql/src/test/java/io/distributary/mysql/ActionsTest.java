@@ -177,7 +177,8 @@ class ActionsTest {
     Map<Integer, String> causes =
         replica.send(
             IntStream.range(0, 10_000)
-                .mapToObj(i -> put("'id':" + i, "'n':" + i % 100 + ",'s':'" + (i == 7 ? 123 : 1) + "'"))
+                .mapToObj(
+                    i -> put("'id':" + i, "'n':" + i % 100 + ",'s':'" + (i == 7 ? 123 : 1) + "'"))
                 .toArray(String[]::new));
     assertThat(causes).hasSize(101).containsKeys(7, 99, 9_999);
     assertThat(causes.get(7)).contains("\"s\"", "too long");
@@ -209,7 +210,8 @@ class ActionsTest {
   void followsATableThatItsOwnerAlters() {
     replica.sql("CREATE TABLE t (id INT PRIMARY KEY, p DECIMAL(6,2))");
     replica.apply(put("'id':1", "'p':1.50"));
-    replica.sql("ALTER TABLE t MODIFY p DECIMAL(6,1), ADD UNIQUE (p), ADD n INT", "UPDATE t SET n=1");
+    replica.sql(
+        "ALTER TABLE t MODIFY p DECIMAL(6,1), ADD UNIQUE (p), ADD n INT", "UPDATE t SET n=1");
     assertThat(replica.send(put("'id':2", "'p':1.25"), put("'id':3", "'p':1.5")))
         .containsOnlyKeys(0, 1);
     replica.apply(put("'id':1", "'p':2"));
@@ -222,7 +224,8 @@ class ActionsTest {
     assertThatThrownBy(() -> replica.send(put("'id':1", ""))).hasMessageContaining("ENGINE=InnoDB");
     assertThat(replica.refusal(message("none", "'id':1", "put", ""))).contains("does not exist");
     assertThat(replica.refusal(message("heap", "'id':1", "put", ""))).contains("no primary key");
-    assertThat(replica.refusal(message("heap", "'id':1", "delete", null))).contains("no primary key");
+    assertThat(replica.refusal(message("heap", "'id':1", "delete", null)))
+        .contains("no primary key");
     replica.apply(message("heap", null, "insert", "'columns':['id'],'rows':[[1],[1]]"));
     assertThat(replica.select("id", "heap")).hasSize(2);
   }

@@ -154,7 +154,8 @@ class OneAtATimeTest {
                       table,
                       null,
                       "update",
-                      "'set':{'a':%s},'where':{'or':{'eq':{'id':%s},'gt':{'n':35}}}".formatted(a, id)),
+                      "'set':{'a':%s},'where':{'or':{'eq':{'id':%s},'gt':{'n':35}}}"
+                          .formatted(a, id)),
                   "UPDATE T SET a=" + a + row + " OR n>35");
           case 10 ->
               parts(
@@ -162,19 +163,26 @@ class OneAtATimeTest {
                   "DELETE FROM T WHERE a=" + a + " AND id<6");
           case 11 ->
               parts(
-                  template(table, "insert into T (id,a) values (?,?) on duplicate key update n=n+9", id, a),
-                  "INSERT INTO T (id,a) VALUES (%s,%s) ON DUPLICATE KEY UPDATE n=n+9".formatted(id, a));
+                  template(
+                      table,
+                      "insert into T (id,a) values (?,?) on duplicate key update n=n+9",
+                      id,
+                      a),
+                  "INSERT INTO T (id,a) VALUES (%s,%s) ON DUPLICATE KEY UPDATE n=n+9"
+                      .formatted(id, a));
           default ->
               parts(
                   template(table, "update T set n = n + %s where id >= %s", a, id),
                   "UPDATE T SET n=n+" + a + " WHERE id>=" + id);
         };
     String there = parts[1].replaceFirst("\\bT\\b", table);
-    return new Change(parts[0], table, id, there, parts[parts.length - 1].replaceFirst("\\bT\\b", table));
+    return new Change(
+        parts[0], table, id, there, parts[parts.length - 1].replaceFirst("\\bT\\b", table));
   }
 
   private static String template(String table, String sql, int one, int other) {
-    String entity = "'template':'" + sql.replace("T", table) + "','params':[" + one + "," + other + "]";
+    String entity =
+        "'template':'" + sql.replace("T", table) + "','params':[" + one + "," + other + "]";
     return message(table, null, "sql", entity);
   }
 

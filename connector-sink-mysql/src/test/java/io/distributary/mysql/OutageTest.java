@@ -39,7 +39,9 @@ class OutageTest {
         "GRANT ALL ON " + replica.db + ".* TO " + replica.db);
     sink =
         new SinkDriver(new MySqlSinkConnector(), replica.settings(), topic)
-            .set("connection.url", "jdbc:mysql://%s/%s?sslMode=DISABLED".formatted(proxy.address(), replica.db))
+            .set(
+                "connection.url",
+                "jdbc:mysql://%s/%s?sslMode=DISABLED".formatted(proxy.address(), replica.db))
             .set("connection.user", replica.db)
             .set("connection.password", "pw")
             .set("connection.timeout.ms", "2000")
@@ -61,7 +63,8 @@ class OutageTest {
   private void increment() {
     synchronized (topic) {
       for (int i = 0; i < 50; i++, sent++) {
-        topic.send(Messages.table("shop", "t").sql("UPDATE t SET n = n + ? WHERE id = ?", 1, 1 + i % 2));
+        topic.send(
+            Messages.table("shop", "t").sql("UPDATE t SET n = n + ? WHERE id = ?", 1, 1 + i % 2));
       }
     }
   }
@@ -72,7 +75,7 @@ class OutageTest {
       ObjectName pattern = new ObjectName("io.distributary:topic=" + replica.db + ",*");
       long sum = 0;
       for (ObjectName name : beans.queryNames(pattern, null)) {
-        sum += ((Number) beans.getAttribute(name, "RetryingMs")).longValue();
+        sum += ((Number) beans.getAttribute(name, "RetryTotalMs")).longValue();
       }
       return sum;
     } catch (JMException e) {
@@ -117,7 +120,8 @@ class OutageTest {
   @Test
   void theConnectionIsCutAroundCommit() {
     for (int i = 0; i < 4; i++) {
-      CompletableFuture<Void> cut = i % 2 == 0 ? proxy.cutBefore("\3COMMIT") : proxy.cutAfter("\3COMMIT");
+      CompletableFuture<Void> cut =
+          i % 2 == 0 ? proxy.cutBefore("COMMIT AND") : proxy.cutAfter("COMMIT AND");
       increment();
       Await.until("the cut", cut::isDone);
       sink.catchUp();

@@ -96,7 +96,8 @@ final class Replica implements AutoCloseable {
   }
 
   void sql(String... statements) {
-    MYSQL.execute(Stream.concat(Stream.of("USE " + db), Stream.of(statements)).toArray(String[]::new));
+    MYSQL.execute(
+        Stream.concat(Stream.of("USE " + db), Stream.of(statements)).toArray(String[]::new));
   }
 
   /** Each row's values with bars between. */

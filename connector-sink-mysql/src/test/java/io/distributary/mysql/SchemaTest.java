@@ -140,8 +140,7 @@ class SchemaTest {
     replica.dataset = new Dataset("it's", 1, "");
     List<Target> target = List.of(replica.target("t"));
     replica.define(1, "id int", "a datetime", "b varchar(9)", "c int");
-    replica.apply(
-        put("'id':1", "'a':'2026-03-01T10:00:00','b':'x','c':1"), put("'id':2", "'c':1"));
+    replica.apply(put("'id':1", "'a':'2026-03-01T10:00:00','b':'x','c':1"), put("'id':2", "'c':1"));
     Map<Target, String> identity = replica.store.identify(target);
 
     replica.define(1, "id int", "a timestamp", "b int", "c int");

@@ -93,7 +93,8 @@ class StagingTest {
       List<Integer> rejected = new ArrayList<>();
       List<Write> writes = replica.writes(messages);
       for (int from = 0; from < writes.size(); from += size) {
-        for (int at : replica.send(writes.subList(from, Math.min(from + size, writes.size()))).keySet()) {
+        for (int at :
+            replica.send(writes.subList(from, Math.min(from + size, writes.size()))).keySet()) {
           rejected.add(from + at);
         }
       }
@@ -121,7 +122,8 @@ class StagingTest {
   void documentsKeepEveryDigitAndCanBeComparedAndScanned() throws SQLException {
     String number = "'n':0.12345678901234567890123";
     replica.apply(es("a:1", "put", number + ",'o':{'x':1}"), es("b", "put", ""));
-    replica.apply(es("a:1", "patch", "'o':{'y':null}"), es("b", "delete", ""), es("c", "patch", "'x':1"));
+    replica.apply(
+        es("a:1", "patch", "'o':{'y':null}"), es("b", "delete", ""), es("c", "patch", "'x':1"));
     String stored = es("a:1", "put", number + ",'o':{'y':null}");
     assertHandsOn("games", stored);
 
@@ -159,7 +161,8 @@ class StagingTest {
         .contains("staging table");
 
     replica.sql("ALTER TABLE redis_3 COMMENT 'distributary staging v2 redis 3'");
-    assertThatThrownBy(() -> replica.send(redis("k", "delete", ""))).hasMessageContaining("upgrade");
+    assertThatThrownBy(() -> replica.send(redis("k", "delete", "")))
+        .hasMessageContaining("upgrade");
   }
 
   private void define(String entity) {

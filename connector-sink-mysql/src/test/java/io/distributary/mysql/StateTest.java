@@ -112,7 +112,8 @@ class StateTest {
     CompletableFuture<?>[] tasks = new CompletableFuture<?>[2];
     for (int id = 0; id < tasks.length; id++) {
       List<Write> writes = replica.writes(put("'id':" + id, ""), delete("'id':" + id));
-      tasks[id] = CompletableFuture.runAsync(() -> alternate(writes), job -> new Thread(job).start());
+      tasks[id] =
+          CompletableFuture.runAsync(() -> alternate(writes), job -> new Thread(job).start());
     }
     CompletableFuture<Void> both = CompletableFuture.allOf(tasks);
     while (!both.isDone()) {

@@ -27,9 +27,38 @@ class TemplateFuzzTest {
   private static final Pattern PIECE = Pattern.compile("\\w+|%s|\\s+|.");
   private static final List<String> ODDITIES =
       List.of(
-          "'", "\"", "`", "\\", "/*", "*/", "/*!", "--", "-- ", "#", "\n", ";", "%", "%%", ".", "(",
-          ")", "{", "@", "\0", "\u00a0", "東", "😀", "1e", "0x", " other ", ",other", " table ",
-          " join other ", "(select 1 from other)", " from other ", " using other ");
+          "'",
+          "\"",
+          "`",
+          "\\",
+          "/*",
+          "*/",
+          "/*!",
+          "--",
+          "-- ",
+          "#",
+          "\n",
+          ";",
+          "%",
+          "%%",
+          ".",
+          "(",
+          ")",
+          "{",
+          "@",
+          "\0",
+          "\u00a0",
+          "東",
+          "😀",
+          "1e",
+          "0x",
+          " other ",
+          ",other",
+          " table ",
+          " join other ",
+          "(select 1 from other)",
+          " from other ",
+          " using other ");
 
   @AutoClose final Replica replica = new Replica();
 
@@ -43,7 +72,9 @@ class TemplateFuzzTest {
     List<List<String>> seeds =
         Stream.of(TemplatesTest.ACCEPTED, TemplatesTest.REFUSED)
             .flatMap(table -> TemplatesTest.cases(table).stream())
-            .map(each -> PIECE.matcher(Replica.json(each[0])).results().map(MatchResult::group).toList())
+            .map(
+                each ->
+                    PIECE.matcher(Replica.json(each[0])).results().map(MatchResult::group).toList())
             .toList();
     Random random = new Random(Long.getLong("fuzz.seed", 1));
     int applied = 0;

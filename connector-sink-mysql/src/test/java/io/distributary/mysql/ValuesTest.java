@@ -152,7 +152,8 @@ class ValuesTest {
         patch("'id':2", all),
         patch("'id':3", all),
         action("update", "'set':{" + all + "},'where':{'eq':{'id':4}}"),
-        Replica.template("insert into t values (?" + ",?".repeat(cases.size()) + ")", "5," + values));
+        Replica.template(
+            "insert into t values (?" + ",?".repeat(cases.size()) + ")", "5," + values));
 
     String expected = String.join("|", cases.stream().map(each -> each[3]).toList());
     assertThat(replica.select(String.join(",", reads), "t")).hasSize(5).containsOnly(expected);
@@ -229,7 +230,8 @@ class ValuesTest {
   @Test
   void jsonNullDiffersFromSqlNull() {
     replica.sql("CREATE TABLE t (id INT PRIMARY KEY, a JSON, b JSON)");
-    String withNulls = put("'id':1", "'a':null,'b':null").replaceFirst("\\{", "{'json_nulls':['A'],");
+    String withNulls =
+        put("'id':1", "'a':null,'b':null").replaceFirst("\\{", "{'json_nulls':['A'],");
     replica.apply(withNulls);
     assertThat(replica.select("JSON_TYPE(a), b IS NULL", "t")).containsExactly("NULL|1");
     assertThat(replica.store.differing(replica.writes(withNulls))).isEmpty();

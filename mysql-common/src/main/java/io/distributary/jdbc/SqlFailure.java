@@ -1,5 +1,6 @@
 package io.distributary.jdbc;
 
+import com.mysql.cj.exceptions.SSLParamsException;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
@@ -88,6 +89,7 @@ public record SqlFailure(Kind kind, int code, String message) {
     for (Throwable cause = e; cause != null; cause = cause.getCause()) {
       // The driver has no number or class for a server that lacks TLS.
       if (cause instanceof GeneralSecurityException
+          || cause instanceof SSLParamsException
           || String.valueOf(cause.getMessage()).startsWith("SSL Connection required")) {
         return new SqlFailure(
             Kind.FATAL,

@@ -45,8 +45,7 @@ public final class Session implements AutoCloseable {
     String variables =
         String.join(
             ",",
-            
-            "foreign_key_checks=1,unique_checks=1,sql_safe_updates=0,completion_type=0",
+            "foreign_key_checks=1,unique_checks=1,sql_safe_updates=0",
             "innodb_lock_wait_timeout=" + lockWait,
             "lock_wait_timeout=" + lockWait,
             // The server ends a stalled task's transaction, which frees its rows for the next task.
@@ -95,10 +94,10 @@ public final class Session implements AutoCloseable {
           try {
             action.on(open);
           } catch (RuntimeException e) {
-            open.execute("ROLLBACK");
+            open.execute("ROLLBACK AND NO CHAIN NO RELEASE");
             throw e;
           }
-          open.execute("COMMIT");
+          open.execute("COMMIT AND NO CHAIN NO RELEASE");
         });
   }
 
