@@ -2,9 +2,11 @@ package io.distributary.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.protocol.Messages;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.RedisCluster;
 import io.distributary.sandbox.RedisServer;
+import io.distributary.sink.store.Store;
 import io.distributary.sink.testing.DatasetFeed;
 import io.distributary.sink.testing.SinkDriver;
 import io.distributary.sink.testing.Topic;
@@ -39,6 +41,8 @@ class ClusterTest {
                       n ->
                           sinks.topic.send(
                               keys.get(random.nextInt(keys.size())).act(random).message()));
+      Store unaware = sinks.store(Servers.settings(first.url()));
+      unaware.checkAccess();
       List<RedisServer> way = List.of(first, cluster.nodes().get(1), first, added);
       for (int move = 1; move < way.size(); move++) {
         send.run();
@@ -49,6 +53,8 @@ class ClusterTest {
           keys.forEach(key -> assertThat(key.stored(owner)).as(key.key).isEqualTo(key.expected()));
         }
       }
+      unaware.write(List.of(Sinks.write(unaware, Messages.redis(tag).set("found"))), List.of());
+      assertThat(added.call("GET", tag)).isEqualTo("found");
       assertThat(first.call("INFO", "errorstats")).contains("ASK", "MOVED");
       assertThat(sink.deadLetters()).allMatch(letter -> letter.message().contains("WRONGTYPE"));
       sink.stop();

@@ -15,6 +15,7 @@ import io.distributary.sink.testing.SinkDriver;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -85,9 +86,17 @@ class OutageTest {
         IntStream.range(0, 40)
             .mapToObj(n -> Sinks.write(store, Messages.redis("big" + n).set("x".repeat(1 << 20))))
             .toList();
-    Await.until("a connection", () -> store.read("none") == null);
-    assertThatThrownBy(() -> store.write(Sinks.interrupted(writes, redis::pause), sinks.step(0, 1)))
-        .isInstanceOf(UnavailableException.class);
+    AtomicBoolean frozen = new AtomicBoolean();
+    Runnable freeze =
+        () -> {
+          redis.pause();
+          frozen.set(true);
+        };
+    // On a busy machine the lease check may time out first.
+    for (int tries = 0; tries < 50 && !frozen.get(); tries++) {
+      assertThatThrownBy(() -> store.write(Sinks.interrupted(writes, freeze), sinks.step(0, 1)))
+          .isInstanceOf(UnavailableException.class);
+    }
     assertThatThrownBy(() -> store.read("none")).isInstanceOf(UnavailableException.class);
     redis.resume();
     assertThat(redis.call("DBSIZE")).isEqualTo("0");
