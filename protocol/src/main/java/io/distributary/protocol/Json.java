@@ -100,6 +100,7 @@ final class Json implements AutoCloseable {
     JsonLocation at = e instanceof JsonProcessingException json ? json.getLocation() : null;
     return "malformed JSON"
         + (at == null ? "" : " near byte " + at.getByteOffset())
-        + ": a message is strict JSON in UTF-8, with no byte order mark";
+        + ": a message is strict JSON in UTF-8, with no NaN, Infinity, comment, trailing comma"
+        + " or byte order mark";
   }
 }

@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the protocol's messages for the rows of one table in one schema, whatever their format. */
 final class TableMapper {
-  // An InnoDB key holds 768 characters of four bytes. This leaves room for columns of other types.
-  private static final int KEY_CHARACTERS = 700;
-
   private final Location.MySql table;
   private final @Nullable DataType rowType;
   private final TargetColumns target;
@@ -145,26 +142,15 @@ final class TableMapper {
             types.put(name, mysql);
           }
         });
-    long longKeys = key.stream().filter(name -> isLong(types.getOrDefault(name, ""))).count();
     List<Entity.Column> columns = new ArrayList<>();
     types.forEach(
-        (name, given) -> {
-          String wanted =
-              key.contains(name) && isLong(given)
-                  ? (given.equals("longblob") ? "varbinary(" : "varchar(")
-                      + KEY_CHARACTERS / longKeys
-                      + ")"
-                  : given;
+        (name, wanted) -> {
           String present = target.isTable() ? target.types().getOrDefault(name, "") : "";
           columns.add(
               new Entity.Column(
                   name, SchemaEncodings.columnType(wanted, present), !key.contains(name)));
         });
     return new Entity.TableSchema(List.copyOf(columns), List.copyOf(key));
-  }
-
-  private static boolean isLong(String type) {
-    return type.startsWith("long");
   }
 
   /** The encodings of the last shape's columns, in its order. */

@@ -83,7 +83,7 @@ class RowsFormatTest {
     TargetColumns table = new TargetColumns(true, Map.of("sku", "char(3)"), List.of("sku"));
     String value = envelope(SCHEMA, ROW);
     assertThat(lines(rows(NO_TABLE, "name").read("k", value)).get(0))
-        .isEqualTo("schema name varchar(700), n bigint key [name]");
+        .isEqualTo("schema name longtext, n bigint key [name]");
     assertThat(lines(rows(table).read("k", value)).get(0))
         .isEqualTo("schema sku char(3), n bigint key [sku]");
   }
