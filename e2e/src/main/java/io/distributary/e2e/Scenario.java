@@ -130,6 +130,9 @@ public final class Scenario implements AutoCloseable {
         // MariaDB's driver would set the worker's zone by name, and the server has no zone tables.
         .with("database.timezone", "disable")
         .with("database.server.id", 100_000 + COUNT.incrementAndGet())
+        // The server has no names of time zones, and MariaDB's driver would send the worker's.
+        .with("driver.timezone", "+00:00")
+        .with("driver.preserveInstants", true)
         .with("database.include.list", database())
         .with("table.include.list", String.join(",", qualified))
         .with("topic.prefix", topic("debezium"))
