@@ -42,6 +42,10 @@ public final class TcpProxy implements AutoCloseable {
     return Ports.HOST + ":" + port();
   }
 
+  public boolean hasConnections() {
+    return !sockets.isEmpty();
+  }
+
   /** Closes every open connection. New ones work. */
   public void cut() {
     sockets.forEach(this::drop);

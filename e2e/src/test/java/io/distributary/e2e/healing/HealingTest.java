@@ -1,0 +1,162 @@
+package io.distributary.e2e.healing;
+
+import static io.distributary.e2e.faults.Workload.ACCOUNTS;
+import static io.distributary.e2e.faults.Workload.ITEMS;
+import static io.distributary.e2e.faults.Workload.LEDGER;
+import static io.distributary.e2e.healing.Sinks.STORES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.e2e.Config;
+import io.distributary.e2e.Rows;
+import io.distributary.e2e.Scenario;
+import io.distributary.e2e.Store;
+import io.distributary.e2e.faults.Workload;
+import io.distributary.e2e.faults.Writers;
+import io.distributary.sandbox.Await;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Copies that lack history get it from a snapshot, and no operator has to ask for one. */
+class HealingTest {
+  private static final Duration GENTLY = Duration.ofMillis(10);
+
+  @AutoClose private final Scenario scenario = new Scenario();
+  private final Sinks sinks = new Sinks(scenario);
+  private final Random random = new Random(1);
+
+  @Test
+  void newReplicasCatchUpWithoutHistoryWhileWritersRunFlatOut() {
+    Workload workload = workload(4000);
+    scenario.start("source", source(ITEMS));
+    String topic = scenario.topic(ITEMS);
+    Await.until(
+        "the first snapshot",
+        () -> scenario.topics().values(topic).stream().filter(this::endsSnapshot).count() == 2);
+
+    try (Writers writers = Writers.start(workload, random, Duration.ZERO)) {
+      writers.awaitMore(100);
+      scenario.topics().dropHistory(topic);
+      scenario.startSinks(ITEMS);
+      sinks.awaitLive();
+      writers.awaitMore(100);
+    }
+    scenario.awaitCopies(ITEMS);
+  }
+
+  @Test
+  void aReplicaThatRetentionOvertookHealsAndStaysReadable() {
+    workload(600);
+    scenario.start(
+        "source",
+        source(ACCOUNTS)
+            .with("topic.config.retention.ms", 3000)
+            .with("topic.config.segment.ms", 500)
+            .with("heartbeat.interval.ms", 500)
+            .with("snapshot.max.rows.per.second", 600));
+    scenario.startSinks(ACCOUNTS);
+    scenario.awaitCopies(ACCOUNTS);
+    sinks.awaitLive();
+    STORES.forEach(store -> scenario.connect().stop(sinks.name(store)));
+
+    scenario.sql(
+        "DELETE FROM accounts WHERE id % 3 = 0",
+        "UPDATE accounts SET balance = 1 WHERE id % 5 = 0",
+        "UPDATE accounts SET owner = 'the last change' WHERE id = 2");
+    Set<String> remaining = scenario.table(ACCOUNTS).byId().keySet();
+    String topic = scenario.topic(ACCOUNTS);
+    Await.until(
+        "the changes to be published",
+        () -> scenario.topics().values(topic).stream().anyMatch(this::isLastChange));
+    awaitRetention(topic);
+    scenario.sql("INSERT INTO accounts (id) VALUES (-1)");
+
+    Rows expected = scenario.table(ACCOUNTS);
+    STORES.forEach(store -> assertThat(scenario.copy(store, ACCOUNTS).size()).isEqualTo(600));
+    for (Store store : STORES) {
+      scenario.connect().resume(sinks.name(store));
+      Await.untilAsserted(
+          () -> {
+            Rows copy = scenario.copy(store, ACCOUNTS);
+            if (!copy.byId().keySet().containsAll(remaining)) {
+              throw new Await.Hopeless("Rows were missing from " + store + " during the repair");
+            }
+            expected.requireEqual(copy);
+          });
+      Await.untilAsserted(() -> assertThat(sinks.total(store, "RowsSwept")).isEqualTo(200));
+    }
+  }
+
+  @Test
+  void aFlushedRedisADroppedTableAndADeletedIndexAreRebuilt() {
+    Workload workload = startLive(LEDGER);
+    try (Writers writers = Writers.start(workload, random, GENTLY)) {
+      writers.awaitMore(30);
+      scenario.topics().dropHistory(scenario.topic(LEDGER));
+      scenario.stack().redis().call("FLUSHALL");
+      scenario.sql("DROP TABLE " + scenario.copyDatabase() + "." + LEDGER);
+      scenario.stack().elasticsearch().http().send("DELETE", "/" + scenario.name(LEDGER));
+      writers.awaitMore(300);
+    }
+    scenario.awaitCopies(LEDGER);
+  }
+
+  @Test
+  void theCopiesFollowARecreatedTopic() {
+    Workload workload = startLive(LEDGER);
+    try (Writers writers = Writers.start(workload, random, GENTLY)) {
+      // Paused, the sinks are sure to miss the old topic's last changes.
+      STORES.forEach(store -> scenario.connect().pause(sinks.name(store)));
+      writers.awaitMore(100);
+      scenario.topics().delete(scenario.topic(LEDGER));
+      STORES.forEach(store -> scenario.connect().resume(sinks.name(store)));
+      writers.awaitMore(300);
+    }
+    scenario.awaitCopies(LEDGER);
+  }
+
+  private Workload startLive(String table) {
+    Workload workload = workload(1000);
+    scenario.start("source", source(table));
+    // A consumer that recreates a topic gets one partition, and sees the source's others only then.
+    sinks.create(
+        store -> scenario.sink(store, table).with("consumer.override.metadata.max.age.ms", 1000));
+    scenario.awaitCopies(table);
+    sinks.awaitLive();
+    return workload;
+  }
+
+  private Workload workload(int rows) {
+    return new Workload(scenario.stack().mysql(), scenario.database(), rows).create(random);
+  }
+
+  private Config source(String table) {
+    return scenario.source(table).with("topic.partitions", 2);
+  }
+
+  /** Waits until the broker has dropped all that the topic holds now. */
+  private void awaitRetention(String topic) {
+    Map<TopicPartition, Long> ends = scenario.topics().ends(topic);
+    Map<TopicPartition, OffsetSpec> earliest =
+        ends.keySet().stream().collect(Collectors.toMap(its -> its, its -> OffsetSpec.earliest()));
+    Await.until(
+        "retention to pass",
+        () ->
+            scenario.topics().admin().listOffsets(earliest).all().get().entrySet().stream()
+                .allMatch(start -> start.getValue().offset() >= ends.get(start.getKey())));
+  }
+
+  private boolean endsSnapshot(String message) {
+    return message.contains("\"snapshot.end\"");
+  }
+
+  private boolean isLastChange(String message) {
+    return message.contains("the last change") && !message.contains("\"snapshot\"");
+  }
+}

@@ -1,0 +1,66 @@
+package io.distributary.e2e.healing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.e2e.Config;
+import io.distributary.e2e.Scenario;
+import io.distributary.e2e.Store;
+import io.distributary.sandbox.Await;
+import io.distributary.sandbox.ConnectWorker;
+import io.distributary.sandbox.Io;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
+import javax.management.remote.JMXConnector;
+
+/** A scenario's three sinks, and what their metrics say. */
+record Sinks(Scenario scenario, ConnectWorker worker) {
+  static final List<Store> STORES = List.of(Store.values());
+
+  Sinks(Scenario scenario) {
+    this(scenario, scenario.stack().worker());
+  }
+
+  /** Creates or reconfigures each sink, without waiting. */
+  void create(Function<Store, Config> config) {
+    STORES.forEach(store -> scenario.create(role(store), config.apply(store)));
+  }
+
+  String name(Store store) {
+    return scenario.name(role(store));
+  }
+
+  /** One value for each partition. */
+  List<Object> metric(Store store, String attribute) {
+    return Io.get(
+        () -> {
+          try (JMXConnector jmx = worker.connectJmx()) {
+            MBeanServerConnection beans = jmx.getMBeanServerConnection();
+            ObjectName pattern =
+                new ObjectName("io.distributary:type=sink,connector=" + name(store) + ",*");
+            List<Object> values = new ArrayList<>();
+            for (ObjectName bean : beans.queryNames(pattern, null)) {
+              values.add(beans.getAttribute(bean, attribute));
+            }
+            return values;
+          }
+        });
+  }
+
+  long total(Store store, String attribute) {
+    return metric(store, attribute).stream().mapToLong(Long.class::cast).sum();
+  }
+
+  void awaitLive() {
+    for (Store store : STORES) {
+      Await.untilAsserted(() -> assertThat(metric(store, "Phase")).containsOnly("live"));
+    }
+  }
+
+  private static String role(Store store) {
+    return store.name().toLowerCase(Locale.ROOT);
+  }
+}
