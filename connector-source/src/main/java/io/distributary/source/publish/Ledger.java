@@ -33,6 +33,9 @@ final class Ledger {
   /** When the present doubt arose. */
   long doubtedMs;
 
+  /** The time that the latest snapshot has had from this session. */
+  SnapshotEffort effort = new SnapshotEffort();
+
   private @Nullable Checkpoint checkpoint;
   private Progress saved;
   private long savedMs;

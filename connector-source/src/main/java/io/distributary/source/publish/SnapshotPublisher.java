@@ -116,6 +116,7 @@ final class SnapshotPublisher {
         new Snapshot(
             state.snapshot, offsets, estimate, System.currentTimeMillis(), List.of(), 0, 0);
     feed.ledger.bytesSinceSnapshot = 0;
+    feed.ledger.effort = new SnapshotEffort();
   }
 
   private void readPage(Feed feed) {
@@ -130,6 +131,7 @@ final class SnapshotPublisher {
     feed.writer.send(page.rows(), snapshot.id(), Origin.NONE);
     feed.ledger.running = snapshot.advanced(page.after(), page.rows().size());
     feed.ledger.publishedMs = System.currentTimeMillis();
+    feed.ledger.effort.pageRead(feed.ledger.publishedMs);
     feed.metrics.countSnapshotRows(page.rows().size());
     nextPageNs =
         startNs

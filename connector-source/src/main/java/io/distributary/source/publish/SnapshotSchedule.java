@@ -37,7 +37,7 @@ final class SnapshotSchedule {
   @Nullable Due due(Ledger ledger, TopicFacts topic, long requested, long nowMs) {
     Snapshot whole = ledger.whole;
     long restedMs = whole == null ? Long.MAX_VALUE : nowMs - whole.endedMs();
-    long tookMs = whole == null ? 0 : whole.endedMs() - whole.startedMs();
+    long tookMs = ledger.effort.ms();
     if (ledger.state.doubt != null) {
       boolean settled = ledger.state.generation == 0 || nowMs - ledger.doubtedMs >= SETTLING_MS;
       return settled && restedMs >= Math.min(tookMs, LONGEST_REST_IN_DOUBT_MS)
