@@ -7,12 +7,12 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** What a seed draws from. A kind that is slow to recover from has less weight. */
+/** What a seed draws from. A kind that is slow, or that repairs every copy, has less weight. */
 enum FaultKind {
   KILL_WORKER(4),
   FREEZE_WORKER(3),
   KILL_BROKER(2),
-  KILL_SOURCE(4),
+  KILL_SOURCE(2),
   KILL_MYSQL(4),
   KILL_REDIS(4),
   KILL_ES(2),

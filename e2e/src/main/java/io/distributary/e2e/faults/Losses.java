@@ -12,7 +12,7 @@ import java.util.Set;
  * Faults that destroy history or a copy, or change a table behind the binlog's rows.
  *
  * <p>Each ends in a snapshot, which also mends whatever an earlier fault did wrong. So each strikes
- * one dataset, never the ledger: only the rare purge and flush reach that.
+ * one dataset, never the ledger: only the rare purge, flush and crash of the source reach that.
  */
 record Losses(Pipeline pipeline, Random random) {
   private static final List<String> TABLES = List.of(Workload.ACCOUNTS, Workload.ITEMS);
