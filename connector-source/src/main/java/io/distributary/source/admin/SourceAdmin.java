@@ -2,8 +2,6 @@ package io.distributary.source.admin;
 
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.MySqlPool;
-import io.distributary.jdbc.Sql;
-import io.distributary.jdbc.TableCatalog;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.capture.table.Triggers;
 import io.distributary.source.catalog.Datasets;
@@ -17,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
@@ -89,14 +86,14 @@ public final class SourceAdmin implements AutoCloseable {
                 triggers.of(dataset.name(), Layouts.resolve(dataset, config, connection))) {
               boolean present = trigger.isAmong(outdated);
               if (outdated.remove(trigger.name()) != null && !present) {
-                sql.add(drop(trigger.name()));
+                sql.add(Uninstall.drop(trigger.name()));
               }
               if (!present) {
                 sql.add(trigger.createSql());
               }
             }
           }
-          outdated.keySet().forEach(trigger -> sql.add(drop(trigger)));
+          outdated.keySet().forEach(trigger -> sql.add(Uninstall.drop(trigger)));
           return sql;
         });
   }
@@ -106,41 +103,7 @@ public final class SourceAdmin implements AutoCloseable {
    * Triggers go before the table that they write to. What other connectors use stays.
    */
   public List<String> uninstallSql() {
-    return pool.call(
-        "list what is installed",
-        connection -> {
-          Set<TableName> own = triggers.installed(connection).keySet();
-          List<String> sql = new ArrayList<>(own.stream().map(SourceAdmin::drop).toList());
-          List<TableName> tables = TableCatalog.tables(connection, TableName.STATE_DATABASE);
-          List<TableName> owned =
-              Stream.of(StateTables.CHANGES, StateTables.DATASETS)
-                  .filter(tables::contains)
-                  .toList();
-          boolean shared = Triggers.countAll(connection) > own.size();
-          for (TableName table : owned) {
-            String others = "SELECT 1 FROM " + table.quoted() + " WHERE connector<>? LIMIT 1";
-            shared |= !Sql.query(connection, others, row -> true, config.name()).isEmpty();
-          }
-          // Triggers that this user cannot see, or the application itself, may still write changes.
-          boolean changesInUse =
-              tables.contains(StateTables.CHANGES)
-                  && (own.isEmpty() && config.capture() == SourceConfig.CaptureMode.TABLE);
-          boolean onlyOurs =
-              List.of(StateTables.CHANGES, StateTables.DATASETS, StateTables.BARRIERS)
-                  .containsAll(tables);
-          if (shared || changesInUse || !onlyOurs) {
-            owned.forEach(
-                table ->
-                    sql.add(
-                        "DELETE FROM "
-                            + table.quoted()
-                            + " WHERE connector="
-                            + Triggers.literal(config.name())));
-          } else if (!tables.isEmpty()) {
-            sql.add("DROP DATABASE " + Sql.quote(TableName.STATE_DATABASE));
-          }
-          return sql;
-        });
+    return pool.call("list what is installed", connection -> Uninstall.sql(config, connection));
   }
 
   /** The statements as the {@code mysql} client reads them. */
@@ -159,9 +122,5 @@ public final class SourceAdmin implements AutoCloseable {
 
   private List<DatasetSpec> datasets() {
     return Datasets.list(config, pool);
-  }
-
-  private static String drop(TableName trigger) {
-    return "DROP TRIGGER IF EXISTS " + trigger.quoted();
   }
 }

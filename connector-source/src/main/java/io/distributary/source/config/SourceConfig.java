@@ -223,6 +223,10 @@ public final class SourceConfig extends AbstractConfig {
         && Choices.read(this, CAPTURE_WRITER, ChangeWriter.class) == ChangeWriter.TRIGGERS;
   }
 
+  public boolean isFedByApplication() {
+    return capture() == CaptureMode.TABLE && !usesTriggers();
+  }
+
   public int captureIntervalMs(boolean withViews) {
     return Objects.requireNonNullElse(
         getInt(CAPTURE_INTERVAL), withViews ? VIEW_INTERVAL_MS : TABLE_INTERVAL_MS);

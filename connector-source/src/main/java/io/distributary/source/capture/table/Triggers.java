@@ -90,12 +90,6 @@ public final class Triggers {
     return installed;
   }
 
-  /** How many triggers of any connector the user can see. */
-  public static long countAll(Connection connection) throws SQLException {
-    String sql = "SELECT COUNT(*) FROM information_schema.TRIGGERS WHERE LOCATE(?, TRIGGER_NAME)=1";
-    return Sql.query(connection, sql, row -> row.getLong(1), TableName.STATE_PREFIX + "_").get(0);
-  }
-
   /** What the change table's {@code watch} holds. It is empty for the dataset's own key. */
   static String labelOf(Watch watch, Layout layout) {
     return layout.watches().indexOf(watch) == 0 ? "" : watch.id();
