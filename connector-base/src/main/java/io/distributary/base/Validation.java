@@ -31,7 +31,8 @@ public final class Validation {
     } catch (SettingException e) {
       refuse(e.setting(), String.valueOf(e.getMessage()));
     } catch (ConnectException | UnavailableException e) {
-      refuse(ConnectionSettings.URL, String.valueOf(e.getMessage()));
+      // When Connect refuses to create a connector, it lists the messages without their settings.
+      refuse(ConnectionSettings.URL, ConnectionSettings.URL + ": " + e.getMessage());
     }
   }
 

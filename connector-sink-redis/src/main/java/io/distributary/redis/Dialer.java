@@ -164,7 +164,7 @@ final class Dialer implements AutoCloseable {
       throw new UnavailableException(
           e.getMessage()
               + (settings.tls() == null
-                  ? " (if that port takes TLS, start the URL with rediss)"
+                  ? " (check the host and port; if that port takes TLS, start the URL with rediss)"
                   : " (if Redis wants a client certificate, set "
                       + ClientCertificate.CERTIFICATE
                       + ")"));

@@ -1,9 +1,11 @@
 package io.distributary.source.capture.binlog;
 
+import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.Server;
 import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.Layout;
@@ -46,7 +48,17 @@ public final class BinlogServer {
     if ("OFF".equals(variables.get("binlog_order_commits"))) {
       throw refusal("the server commits out of the binlog's order; set binlog_order_commits=ON");
     }
-    Status status = status(connection);
+    Status status;
+    try {
+      status = status(connection);
+    } catch (SQLException e) {
+      if (!SqlFailure.of(e).isAccessDenied()) {
+        throw e;
+      }
+      throw new SettingException(
+          ConnectionSettings.USER,
+          "may not read the binlog; GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* to this user");
+    }
     requireLogged(status, TableName.STATE_DATABASE);
     for (Watch watch : layouts.stream().flatMap(layout -> layout.watches().stream()).toList()) {
       requireLogged(status, watch.table().name().db());
