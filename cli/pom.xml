@@ -12,4 +12,47 @@
 
   <artifactId>distributary-cli</artifactId>
   <description>The operator's commands.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-source</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-sink-mysql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-sink-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-sink-es</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <!-- What a worker would provide. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
+      <artifactId>distributary-sandbox</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

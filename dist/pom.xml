@@ -19,6 +19,7 @@
     <module>sink-mysql</module>
     <module>sink-redis</module>
     <module>sink-es</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,90 @@
+package io.distributary.cli;
+
+import io.distributary.base.UnavailableException;
+import io.distributary.cli.installation.Installation;
+import io.distributary.cli.installation.Installed;
+import io.distributary.cli.status.Figures;
+import io.distributary.source.admin.DatasetStatus;
+import io.distributary.source.admin.SourceAdmin;
+import io.distributary.source.state.DatasetState.Snapshot;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Draws the progress of requested snapshots, and gives up where waiting would be for ever. */
+record SnapshotWait(Installation installation, List<Request> requests, PrintWriter terminal) {
+  private static final Duration PAUSE = Duration.ofMillis(500);
+
+  /** Without Connect's word, only this tells of a source that does not run. */
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
+
+  record Request(String connector, String dataset, long id) {}
+
+  private record Progress(double share, long rows) {}
+
+  void untilPublished() throws InterruptedException {
+    String drawn = "";
+    try {
+      while (true) {
+        List<Progress> all = look();
+        double share = all.stream().mapToDouble(Progress::share).average().orElse(1);
+        long rows = all.stream().mapToLong(Progress::rows).sum();
+        String line = Figures.bar(share) + "  " + Figures.count(rows) + " rows";
+        if (!line.equals(drawn)) {
+          terminal.append('\r').append(line).flush();
+          drawn = line;
+        }
+        if (share == 1) {
+          return;
+        }
+        Thread.sleep(PAUSE.toMillis());
+      }
+    } finally {
+      terminal.println();
+    }
+  }
+
+  private List<Progress> look() {
+    Map<String, Installed> connectors =
+        installation.all().stream().collect(Collectors.toMap(Installed::name, Function.identity()));
+    List<Progress> all = new ArrayList<>();
+    requests.stream()
+        .collect(Collectors.groupingBy(Request::connector))
+        .forEach(
+            (name, own) -> {
+              Installed source = connectors.get(name);
+              if (source == null || !source.run().mayRun()) {
+                throw giveUp(name + " is " + (source == null ? "deleted" : source.run().state()));
+              }
+              List<DatasetStatus> datasets = source.administer(SourceAdmin::status);
+              own.forEach(request -> all.add(progress(request, datasets)));
+            });
+    return all;
+  }
+
+  private static Progress progress(Request request, List<DatasetStatus> datasets) {
+    DatasetStatus dataset =
+        datasets.stream()
+            .filter(found -> found.name().equals(request.dataset()))
+            .findFirst()
+            .orElseThrow(() -> giveUp("The dataset " + request.dataset() + " is gone"));
+    Snapshot snapshot = dataset.hasServed(request.id()) ? dataset.whole() : dataset.running();
+    if (dataset.problem() != null) {
+      throw giveUp(dataset.problem());
+    }
+    if (System.currentTimeMillis() - dataset.savedMs() > LONGEST_SILENCE.toMillis()) {
+      throw giveUp(request.connector() + " has saved nothing for minutes");
+    }
+    return snapshot == null || snapshot.id() < request.id()
+        ? new Progress(0, 0)
+        : new Progress(snapshot.fraction(), snapshot.rows());
+  }
+
+  private static UnavailableException giveUp(String why) {
+    return new UnavailableException(why + ". The request stands until the source can serve it");
+  }
+}

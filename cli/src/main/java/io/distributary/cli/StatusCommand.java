@@ -1,0 +1,89 @@
+package io.distributary.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.distributary.cli.installation.UsageException;
+import io.distributary.cli.page.StatusPage;
+import io.distributary.cli.status.Inspector;
+import io.distributary.cli.status.Report;
+import io.distributary.cli.status.ReportTable;
+import java.io.IOException;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    description = "Shows each dataset and replica with its phase, lag and progress.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:All is complete and up to date.",
+      "1:Something is building, repairing, paused or late.",
+      "2:An argument or a file cannot be used.",
+      "3:A task has failed, or a server cannot be reached or read."
+    })
+final class StatusCommand extends InstallationCommand {
+  @Option(names = "--json", description = "Print JSON instead of a table.")
+  boolean json;
+
+  @Option(
+      names = "--max-delay",
+      paramLabel = "SECONDS",
+      description = "The delay past which something is late (default ${DEFAULT-VALUE}).")
+  int maxDelay = 60;
+
+  @Option(names = "--serve", description = "Serve a read-only page on loopback, until Ctrl-C.")
+  boolean serve;
+
+  @Option(names = "--port", description = "The page's port; 0 for any (default ${DEFAULT-VALUE}).")
+  int port = 8770;
+
+  @Option(
+      names = "--interval",
+      paramLabel = "SECONDS",
+      description = "The page's pause between two looks (default ${DEFAULT-VALUE}).")
+  int interval = 2;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (serve && json) {
+      throw new UsageException("Give --json or --serve, not both");
+    }
+    Inspector inspector = new Inspector(installation(), seconds("--max-delay", maxDelay));
+    Report report = inspector.inspect();
+    if (serve) {
+      serve(inspector, report);
+    }
+    out()
+        .print(
+            json
+                ? new ObjectMapper().valueToTree(report).toPrettyString() + "\n"
+                : ReportTable.of(report));
+    return ExitCode.of(report.health());
+  }
+
+  private void serve(Inspector inspector, Report first) throws InterruptedException {
+    Duration pause = seconds("--interval", interval);
+    try (StatusPage page = listen()) {
+      page.show(first);
+      out().println("The status is at " + page.url());
+      while (true) {
+        Thread.sleep(pause.toMillis());
+        try {
+          page.show(inspector.inspect());
+        } catch (UsageException e) {
+          // Such as a connector that was asked for by name and has been deleted since.
+          page.show(Report.of(e));
+        }
+      }
+    }
+  }
+
+  private StatusPage listen() {
+    try {
+      return new StatusPage(port);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new UsageException(
+          "Cannot listen on port " + port + " (" + e.getMessage() + "); give another --port");
+    }
+  }
+}

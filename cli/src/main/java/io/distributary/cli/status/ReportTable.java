@@ -1,0 +1,74 @@
+package io.distributary.cli.status;
+
+import static io.distributary.cli.status.Figures.count;
+import static io.distributary.cli.status.Figures.duration;
+import static io.distributary.cli.status.Figures.percent;
+
+import io.distributary.cli.installation.PlainText;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** A report for the terminal. */
+public final class ReportTable {
+  private ReportTable() {}
+
+  public static String of(Report report) {
+    List<String> sections = new ArrayList<>();
+    if (!report.datasets().isEmpty()) {
+      sections.add(
+          table(
+              List.of("SOURCE", "DATASET", "PHASE", "DELAY", "PROGRESS", "SNAPSHOT AGE", "NOTE"),
+              report.datasets().stream().map(ReportTable::cells).toList()));
+    }
+    if (!report.replicas().isEmpty()) {
+      sections.add(
+          table(
+              List.of("REPLICA", "STORE", "TOPIC", "PHASE", "LAG", "DELAY", "PROGRESS", "NOTE"),
+              report.replicas().stream().map(ReportTable::cells).toList()));
+    }
+    report.problems().forEach(problem -> sections.add(PlainText.line(problem) + "\n"));
+    return String.join("\n", sections);
+  }
+
+  private static List<String> cells(Report.Dataset line) {
+    return List.of(
+        line.connector(),
+        Objects.requireNonNullElse(line.dataset(), "-"),
+        line.verdict().phase(),
+        duration(line.delayMs()),
+        percent(line.progress()),
+        duration(line.snapshotAgeMs()),
+        line.verdict().note());
+  }
+
+  private static List<String> cells(Report.Replica line) {
+    return List.of(
+        line.connector(),
+        line.store(),
+        line.topic(),
+        line.verdict().phase(),
+        count(line.lag()),
+        duration(line.delayMs()),
+        percent(line.progress()),
+        line.verdict().note());
+  }
+
+  private static String table(List<String> heading, List<List<String>> body) {
+    List<List<String>> rows = new ArrayList<>(List.of(heading));
+    body.forEach(row -> rows.add(row.stream().map(PlainText::line).toList()));
+    int[] widths = new int[heading.size()];
+    Arrays.setAll(
+        widths, at -> rows.stream().mapToInt(row -> row.get(at).length()).max().orElse(0));
+    StringBuilder text = new StringBuilder();
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int at = 0; at < widths.length; at++) {
+        line.append(row.get(at)).append(" ".repeat(widths[at] - row.get(at).length() + 2));
+      }
+      text.append(line.toString().stripTrailing()).append('\n');
+    }
+    return text.toString();
+  }
+}

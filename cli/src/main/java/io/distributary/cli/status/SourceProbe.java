@@ -1,0 +1,93 @@
+package io.distributary.cli.status;
+
+import io.distributary.base.Choices;
+import io.distributary.cli.installation.Installed;
+import io.distributary.cli.status.KafkaLogs.Range;
+import io.distributary.source.admin.DatasetStatus;
+import io.distributary.source.admin.SourceAdmin;
+import io.distributary.source.config.SourceConfig;
+import io.distributary.source.state.DatasetState.Snapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads and judges what one source has saved of its datasets. */
+record SourceProbe(Installed source, Duration maxDelay) {
+  /** A task with many datasets saves each less often than it sends heartbeats. */
+  private static final long SAVE_MS_A_DATASET = 300;
+
+  /** The snapshot of a topic is the one under way, or else the last whole one. */
+  record Reading(List<Report.Dataset> lines, Map<String, Snapshot> snapshotsByTopic) {}
+
+  Reading read(KafkaLogs logs) {
+    List<DatasetStatus> datasets;
+    try (SourceAdmin admin = new SourceAdmin(source.settings())) {
+      datasets = admin.status();
+    }
+    long nowMs = System.currentTimeMillis();
+    long savePeriodMs =
+        Math.max(
+            source.config().getInt(SourceConfig.HEARTBEAT_INTERVAL),
+            SAVE_MS_A_DATASET * datasets.size());
+    Set<String> topics = datasets.stream().map(DatasetStatus::topic).collect(Collectors.toSet());
+    Map<String, Long> published = new HashMap<>();
+    for (Map.Entry<TopicPartition, Range> log : logs.ranges(topics::contains).entrySet()) {
+      published.merge(log.getKey().topic(), log.getValue().end(), Long::sum);
+    }
+    Reading reading = new Reading(new ArrayList<>(), new HashMap<>());
+    for (DatasetStatus dataset : datasets) {
+      Snapshot running = dataset.running();
+      Snapshot whole = dataset.whole();
+      // Between two saves nothing is known, but once a save is overdue the time counts.
+      long asOfMs = nowMs - dataset.savedMs() > 2 * savePeriodMs ? nowMs : dataset.savedMs();
+      Long delayMs = dataset.caughtUpMs() == 0 ? null : Math.max(0, asOfMs - dataset.caughtUpMs());
+      boolean isLate = delayMs != null && delayMs > maxDelay.toMillis();
+      reading.lines.add(
+          new Report.Dataset(
+              source.name(),
+              dataset.name(),
+              dataset.topic(),
+              verdict(dataset, isLate).unless(source.run()),
+              delayMs,
+              running == null ? null : running.fraction(),
+              whole == null ? null : Math.max(0, nowMs - whole.startedMs()),
+              published.get(dataset.topic())));
+      reading.snapshotsByTopic.compute(
+          dataset.topic(), (topic, old) -> running == null ? whole : running);
+    }
+    if (datasets.isEmpty()) {
+      Verdict none = Verdict.behind("new", "No task has started a dataset under this name");
+      reading.lines.add(Report.Dataset.unknown(source.name(), none.unless(source.run())));
+    }
+    return reading;
+  }
+
+  Report.Dataset unread(Throwable why) {
+    return Report.Dataset.unknown(source.name(), Verdict.unread(source, why));
+  }
+
+  private Verdict verdict(DatasetStatus dataset, boolean isLate) {
+    String phase = Choices.text(dataset.phase());
+    Snapshot whole = dataset.whole();
+    if (dataset.problem() != null) {
+      return new Verdict(phase, Health.FAILING, dataset.problem());
+    }
+    if (isLate) {
+      return Verdict.late(phase, maxDelay);
+    }
+    if (whole == null) {
+      return Verdict.behind(phase, "The first snapshot is not whole yet");
+    }
+    if (dataset.doubt() != null) {
+      return Verdict.behind(phase, "A snapshot is owed: " + dataset.doubt());
+    }
+    return whole.id() < dataset.generation()
+        ? Verdict.behind(phase, "Replicas need this snapshot to be up to date")
+        : new Verdict(phase, Health.OK, "");
+  }
+}

@@ -1,0 +1,125 @@
+package io.distributary.cli.status;
+
+import io.distributary.base.Choices;
+import io.distributary.cli.installation.Installed;
+import io.distributary.sink.config.SinkConfig;
+import io.distributary.sink.state.Phase;
+import io.distributary.source.state.DatasetState.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Judges one sink's copy of one topic by the worst of its partitions. */
+record TopicReplica(
+    Installed sink, String topic, List<ReplicaPartition> partitions, long readAtMs) {
+  /** The source's latest snapshot of the topic is {@code snapshot}, if that is known. */
+  Report.Replica line(@Nullable Snapshot snapshot, Duration maxDelay) {
+    List<Long> lags = partitions.stream().map(ReplicaPartition::lag).toList();
+    Long lag =
+        lags.isEmpty() || lags.stream().anyMatch(Objects::isNull)
+            ? null
+            : lags.stream().mapToLong(Objects::requireNonNull).sum();
+    Long delayMs = phase() == Phase.NEW ? null : delayMs(maxDelay);
+    return new Report.Replica(
+        sink.name(),
+        Choices.text(sink.kind()),
+        topic,
+        verdict(maxDelay).unless(sink.run()),
+        lag,
+        delayMs,
+        progress(snapshot),
+        sum(partition -> partition.state().recordsApplied),
+        sum(partition -> partition.state().recordsRejected),
+        sum(partition -> partition.state().drift));
+  }
+
+  private Verdict verdict(Duration maxDelay) {
+    Phase phase = phase();
+    String name = Choices.text(phase);
+    if (phase == Phase.NEW) {
+      return Verdict.behind(name, "No record has come yet");
+    }
+    if (phase != Phase.LIVE) {
+      boolean waits = used().stream().allMatch(p -> p.state().snapshot == null && !p.lags());
+      return Verdict.behind(
+          name,
+          waits
+              ? "Waits for the next snapshot; `distributary snapshot` requests one"
+              : phase == Phase.BUILDING
+                  ? "Rows are missing until the snapshot is whole"
+                  : "Rows may be stale until the snapshot is whole");
+    }
+    if (silenceMs() > maxDelay.toMillis()) {
+      return Verdict.behind(
+          name, "Not even a heartbeat has been written for " + Figures.duration(silenceMs()));
+    }
+    if (delayMs(maxDelay) > maxDelay.toMillis()) {
+      return Verdict.late(name, maxDelay);
+    }
+    long drift = sum(partition -> partition.state().drift);
+    long rejected = sum(partition -> partition.state().recordsRejected);
+    String note =
+        (drift == 0 ? "" : "Rows that differed from the last snapshot: " + drift + ". ")
+            + (rejected == 0 ? "" : "Records rejected so far: " + rejected + ".");
+    boolean isMended = sink.setting(SinkConfig.SNAPSHOT_MODE).equalsIgnoreCase("repair");
+    return new Verdict(name, drift == 0 || isMended ? Health.OK : Health.BEHIND, note.strip());
+  }
+
+  private Phase phase() {
+    List<Phase> phases = used().stream().map(partition -> partition.state().phase).toList();
+    if (phases.isEmpty()) {
+      return Phase.NEW;
+    }
+    if (phases.contains(Phase.NEW) || phases.contains(Phase.BUILDING)) {
+      return Phase.BUILDING;
+    }
+    return phases.contains(Phase.REPAIRING) ? Phase.REPAIRING : Phase.LIVE;
+  }
+
+  /** Leaves out the partitions that have had no record and need none. */
+  private List<ReplicaPartition> used() {
+    int pinned = pinnedPartitions();
+    return partitions.stream()
+        .filter(partition -> partition.state().phase != Phase.NEW || partition.number() < pinned)
+        .toList();
+  }
+
+  private int pinnedPartitions() {
+    return partitions.stream()
+        .mapToInt(p -> p.state().dataset == null ? 0 : p.state().dataset.partitions())
+        .max()
+        .orElse(0);
+  }
+
+  private long delayMs(Duration maxDelay) {
+    long silenceMs = silenceMs();
+    long delayMs = partitions.stream().mapToLong(p -> p.delayMs(readAtMs)).max().orElse(0);
+    return silenceMs > maxDelay.toMillis() ? Math.max(delayMs, silenceMs) : delayMs;
+  }
+
+  /** Heartbeats make a dataset's replica save its state even when no row changes. */
+  private long silenceMs() {
+    return partitions.stream()
+        .filter(
+            partition -> partition.state().dataset != null && partition.state().phase != Phase.NEW)
+        .mapToLong(partition -> readAtMs - partition.state().savedAtMs)
+        .max()
+        .orElse(0);
+  }
+
+  private @Nullable Double progress(@Nullable Snapshot snapshot) {
+    if (snapshot == null || phase() == Phase.NEW || phase() == Phase.LIVE) {
+      return null;
+    }
+    return used().stream()
+        .mapToDouble(partition -> partition.shareApplied(snapshot))
+        .average()
+        .orElse(0);
+  }
+
+  private long sum(ToLongFunction<ReplicaPartition> figure) {
+    return partitions.stream().mapToLong(figure).sum();
+  }
+}

@@ -1,0 +1,109 @@
+package io.distributary.cli.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.cli.installation.Installation;
+import io.distributary.cli.installation.Installed;
+import io.distributary.cli.status.KafkaLogs.Range;
+import io.distributary.sandbox.Io;
+import io.distributary.sink.state.PartitionState;
+import io.distributary.sink.state.Phase;
+import io.distributary.sink.state.Position;
+import io.distributary.sink.store.Dataset;
+import io.distributary.source.state.DatasetState.Snapshot;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TopicReplicaTest {
+  private static final long NOW = 10_000_000;
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  @TempDir Path folder;
+
+  @Test
+  void aDatasetIsNotLiveWhileOneOfItsPartitionsHasHadNothing() {
+    PartitionState live = state(Phase.LIVE, 5, 2);
+    assertThat(line(null, partition(0, live, 5), partition(1, new PartitionState(), 0)).verdict())
+        .extracting(Verdict::phase, Verdict::health)
+        .containsExactly("building", Health.BEHIND);
+  }
+
+  @Test
+  void aProducersTopicMayHaveIdlePartitionsAndATrailingMarker() {
+    PartitionState idle = state(Phase.LIVE, 5, 0);
+    idle.harmlessSkip = 1;
+    idle.savedAtMs = 1;
+    idle.delayMs = 3_600_000;
+    Report.Replica line = line(null, partition(0, idle, 6), partition(1, new PartitionState(), 0));
+    assertThat(line.verdict().health()).isEqualTo(Health.OK);
+    assertThat(line.lag()).isZero();
+    assertThat(line.delayMs()).isZero();
+  }
+
+  @Test
+  void theOldestWaitingRecordSetsTheDelay() {
+    Report.Replica line =
+        line(null, partition(0, state(Phase.LIVE, 5, 0), 9).waitingSince(NOW - 90_000));
+    assertThat(line.lag()).isEqualTo(4);
+    assertThat(line.delayMs()).isEqualTo(90_000);
+    assertThat(line.verdict().health()).isEqualTo(Health.BEHIND);
+  }
+
+  @Test
+  void aDatasetWithoutHeartbeatsIsBehindThoughNothingWaits() {
+    PartitionState silent = state(Phase.LIVE, 5, 1);
+    silent.savedAtMs = NOW - 180_000;
+    Report.Replica line = line(null, partition(0, silent, 5));
+    assertThat(line.verdict().health()).isEqualTo(Health.BEHIND);
+    assertThat(line.verdict().note()).contains("heartbeat", "3 min");
+  }
+
+  @Test
+  void driftIsShown() {
+    PartitionState drifted = state(Phase.LIVE, 5, 1);
+    drifted.drift = 2;
+    assertThat(line(null, partition(0, drifted, 5)).verdict())
+        .isEqualTo(
+            new Verdict("live", Health.BEHIND, "Rows that differed from the last snapshot: 2."));
+  }
+
+  @Test
+  void progressNeverPassesTheSourcesNorReachesOneBeforeLive() {
+    Random random = new Random(7);
+    for (int round = 0; round < 200; round++) {
+      long begin = random.nextInt(1000);
+      long rows = random.nextInt(1000);
+      Snapshot snapshot =
+          new Snapshot(
+              1, List.of(begin), random.nextInt(1500), 1, List.of(), rows, random.nextInt(2));
+      PartitionState building = state(Phase.BUILDING, begin + random.nextInt(1100), 1);
+      building.snapshot = new PartitionState.Snapshot(1, 1, null);
+      assertThat(line(snapshot, partition(0, building, begin + rows)).progress())
+          .isBetween(0.0, Math.min(0.99, snapshot.fraction()));
+    }
+  }
+
+  private static PartitionState state(Phase phase, long offset, int datasetPartitions) {
+    PartitionState state = new PartitionState();
+    state.phase = phase;
+    state.position = Position.from(offset);
+    state.savedAtMs = NOW;
+    state.dataset = datasetPartitions == 0 ? null : new Dataset("d", datasetPartitions, "");
+    return state;
+  }
+
+  private static ReplicaPartition partition(int number, PartitionState state, long end) {
+    return new ReplicaPartition(number, state, new Range(0, end), null);
+  }
+
+  private Report.Replica line(Snapshot snapshot, ReplicaPartition... partitions) {
+    Path file = Io.write(folder.resolve("sink"), "name=cache\nconnector.class=RedisSink");
+    Installed sink =
+        new Installation(List.of(file.toString()), null, List.of(), MINUTE).all().get(0);
+    return new TopicReplica(sink, "t", List.of(partitions), NOW).line(snapshot, MINUTE);
+  }
+}

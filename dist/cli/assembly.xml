@@ -1,0 +1,26 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>cli</id>
+  <formats>
+    <format>zip</format>
+  </formats>
+  <componentDescriptors>
+    <componentDescriptor>../hub/libraries.xml</componentDescriptor>
+  </componentDescriptors>
+  <files>
+    <file>
+      <source>bin/distributary</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>../../docs/cli.md</source>
+      <outputDirectory>doc</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>../../monitoring</directory>
+      <outputDirectory>monitoring</outputDirectory>
+    </fileSet>
+  </fileSets>
+</assembly>
