@@ -42,6 +42,16 @@
     </dependency>
     <dependency>
       <groupId>io.distributary</groupId>
+      <artifactId>distributary-connector-source</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.distributary</groupId>
       <artifactId>distributary-protocol</artifactId>
       <scope>test</scope>
     </dependency>

@@ -32,11 +32,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.Config;
 
 /** Tries a config against the servers, changing nothing. */
 final class SourceValidator {
   private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+
+  private static final Pattern WRITES_DESPITE_READ_ONLY =
+      Pattern.compile("(ALL PRIVILEGES|SUPER|READ_ONLY ADMIN|CONNECTION_ADMIN)[^`]* ON \\*\\.\\*");
 
   private final Validation validation;
   private final SourceConfig config;
@@ -173,6 +177,13 @@ final class SourceValidator {
    * The server checks privileges when it prepares a statement, and before it looks for the table.
    */
   private void checkStateAccess(Connection connection) throws SQLException {
+    if (Server.variables(connection, "read_only").containsValue("ON")
+        && Sql.query(connection, "SHOW GRANTS", row -> row.getString(1)).stream()
+            .noneMatch(WRITES_DESPITE_READ_ONLY.asPredicate())) {
+      throw new SettingException(
+          ConnectionSettings.URL,
+          "the server is read-only, but the source keeps its state there; name the primary");
+    }
     String table = StateTables.DATASETS.quoted();
     List<String> needed =
         new ArrayList<>(

@@ -7,8 +7,10 @@ import io.distributary.protocol.Action;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.MySqlServer;
 import io.distributary.sandbox.TcpProxy;
+import io.distributary.source.state.StateTables;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
@@ -236,6 +238,32 @@ class BinlogTest {
         f.sql("INSERT INTO t VALUES (1" + i + ",'new')");
         f.awaitEqual(replica);
       }
+    }
+  }
+
+  @Test
+  void aFailoverToAServerWithTheSameMetadataIsADoubt() {
+    try (MySqlServer promoted = new MySqlServer().start()) {
+      f.table(2);
+      RunningTask task = f.start();
+      ModelReplica replica = f.replica("t");
+      replica.awaitSnapshots(1);
+      task.close();
+      String state =
+          "SELECT epoch, state FROM distributary.datasets WHERE connector='" + f.name + "'";
+      List<String> saved = f.mysql.query(state).get(0);
+      promoted.execute(
+          "CREATE DATABASE " + f.name,
+          "USE " + f.name,
+          f.mysql.query("SHOW CREATE TABLE " + f.name + ".t").get(0).get(1),
+          "INSERT INTO t VALUES (2,'promoted')",
+          StateTables.CREATE_DATABASE,
+          StateTables.createSql(StateTables.DATASETS),
+          "INSERT INTO distributary.datasets VALUES ('%s','t',1,%s,0,0,0,%s)"
+              .formatted(f.name, saved.get(0), Sql.text(saved.get(1))));
+      f.with("connection.url", promoted.url(f.name)).start();
+      replica.awaitAsserted(
+          () -> assertThat(replica.field("v")).isEqualTo(Map.of("2", "promoted")));
     }
   }
 

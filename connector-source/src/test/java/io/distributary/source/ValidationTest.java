@@ -99,6 +99,25 @@ class ValidationTest {
   }
 
   @Test
+  void aReadOnlyServerIsRefused() {
+    f.table(0);
+    f.sql(
+        "CREATE USER " + f.name + " IDENTIFIED BY 'pw'",
+        "GRANT SELECT ON *.* TO " + f.name,
+        "SET GLOBAL read_only=ON");
+    try {
+      assertThat(
+              f.with("connection.user", f.name)
+                  .with("connection.password", "pw")
+                  .validate()
+                  .get("connection.url"))
+          .contains("read-only");
+    } finally {
+      f.sql("SET GLOBAL read_only=OFF");
+    }
+  }
+
+  @Test
   void aBinlogInAnotherFormatIsRefused() {
     f.table(0);
     f.sql("SET GLOBAL binlog_format=MIXED");

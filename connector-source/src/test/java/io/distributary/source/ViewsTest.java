@@ -6,6 +6,7 @@ import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
 import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
+import io.distributary.sandbox.MySqlServer;
 import io.distributary.source.catalog.Datasets;
 import io.distributary.source.catalog.Layouts;
 import io.distributary.source.config.SourceConfig;
@@ -14,6 +15,7 @@ import io.distributary.source.dataset.DatasetSpec;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -99,6 +101,27 @@ class ViewsTest {
 
     f.sql("INSERT INTO reviews VALUES (5,3,1,REPEAT('x',9000000)), (6,3,1,REPEAT('y',9000000))");
     assertThat(task.awaitFailure()).contains("dataset t").doesNotContain("xxx");
+  }
+
+  @Test
+  void aServerThatIgnoresTheCaseOfNamesTakesThemInAnyCase() {
+    try (MySqlServer server = new MySqlServer("--lower-case-table-names=1").start();
+        Fixture own = new Fixture(server)) {
+      own.sql(SCHEMA);
+      own.with("connection.url", server.url(own.name.toUpperCase(Locale.ROOT)))
+          .with("tables.include", "")
+          .with("datasets", "t")
+          .with("dataset.t.table", "GAMES")
+          .with("dataset.t.watch", "reviews.game_id=games.id")
+          .with(
+              "dataset.t.query",
+              "SELECT g.id, SUM(r.score) v FROM Games g JOIN REVIEWS r ON r.game_id=g.id GROUP BY g.id");
+      ModelReplica replica = own.startAndReplicate();
+      own.sql("UPDATE Reviews SET score=2");
+      replica.awaitAsserted(
+          () -> assertThat(replica.field("v")).isEqualTo(Map.of("1", "4", "2", "2")));
+      assertThat(replica.generations()).isOne();
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.distributary.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.distributary.base.UnavailableException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -33,6 +34,15 @@ public record Server(String identity, boolean mariaDb, boolean foldsTableNames) 
     // MariaDB keeps no id of its own, so it is known by where it runs.
     String identity = variables.getOrDefault("server_uuid", variables.toString());
     return new Server(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(), mariaDb, folds);
+  }
+
+  /**
+   * A pool replaces a dead connection unnoticed, and after a failover with one to another server.
+   */
+  public void requireBehind(Connection connection) throws SQLException {
+    if (!equals(of(connection))) {
+      throw new UnavailableException("connection.url now leads to another server");
+    }
   }
 
   /** Those of the global variables that this server has. The names are constants of ours. */

@@ -34,7 +34,7 @@ public final class Layouts {
       throw dataset.refusal(
           dataset.table() + " is the server's or Distributary's own, and cannot be published");
     }
-    Tables tables = new Tables(connection);
+    Tables tables = new Tables(connection, Server.of(connection).foldsTableNames());
     TableDescription root = tables.get(dataset.table());
     requireKey(dataset, root);
     Map<Watch, Place> watched = new LinkedHashMap<>();

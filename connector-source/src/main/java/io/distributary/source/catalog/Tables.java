@@ -12,14 +12,21 @@ import java.util.Map;
 /** The tables of one dataset. Each definition is noted first, so that any later DDL shows. */
 final class Tables {
   private final Connection connection;
+  private final boolean foldsNames;
   private final Map<TableName, String> definitions = new HashMap<>();
   private final Map<TableName, TableDescription> described = new HashMap<>();
 
-  Tables(Connection connection) {
+  Tables(Connection connection, boolean foldsNames) {
     this.connection = connection;
+    this.foldsNames = foldsNames;
   }
 
-  TableDescription get(TableName name) throws SQLException {
+  TableDescription get(TableName written) throws SQLException {
+    TableName name =
+        described.keySet().stream()
+            .filter(known -> foldsNames && known.quoted().equalsIgnoreCase(written.quoted()))
+            .findFirst()
+            .orElse(written);
     TableDescription table = described.get(name);
     if (table == null) {
       try {

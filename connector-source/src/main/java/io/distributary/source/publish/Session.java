@@ -82,7 +82,15 @@ public final class Session implements AutoCloseable {
       closers.push(monitor::close);
       this.changes = new ChangePublisher(feeds, store);
       this.snapshots = new SnapshotPublisher(feeds, store, server, config);
-      this.upkeep = new Upkeep(feeds, store, monitor, changes, snapshots, config);
+      this.upkeep =
+          new Upkeep(
+              feeds,
+              store,
+              monitor,
+              changes,
+              snapshots,
+              () -> pool.run("identify the server", server::requireBehind),
+              config);
     } catch (RuntimeException | InterruptedException e) {
       closers.forEach(Runnable::run);
       throw e;

@@ -21,6 +21,7 @@ import java.util.function.Predicate;
 /** A session's chores: saving progress, heartbeats, requests, and looking out for what changed. */
 final class Upkeep {
   private static final long REQUESTS_MS = 1_000;
+  private static final long SERVER_CHECK_MS = 3_000;
   private static final long LAYOUTS_MS = 2_000;
 
   /** A migration may leave a table unusable for a moment. */
@@ -35,10 +36,12 @@ final class Upkeep {
   private final ChangePublisher changes;
   private final SnapshotPublisher snapshots;
   private final SourceConfig.CaptureMode mode;
+  private final Runnable serverCheck;
   private final long heartbeatMs;
   private final Map<Feed, Long> foreignWritesSinceMs = new HashMap<>();
   private final Deque<Feed> unchecked = new ArrayDeque<>();
   private long nextRequestsMs;
+  private long nextServerCheckMs;
   private long nextLayoutsMs;
   private long nextHeartbeatMs;
   private long heartbeatMark;
@@ -50,7 +53,9 @@ final class Upkeep {
       TopicMonitor topics,
       ChangePublisher changes,
       SnapshotPublisher snapshots,
+      Runnable serverCheck,
       SourceConfig config) {
+    this.serverCheck = serverCheck;
     this.feeds = feeds;
     this.store = store;
     this.topics = topics;
@@ -66,6 +71,10 @@ final class Upkeep {
     if (nowMs >= nextRequestsMs) {
       readRequests();
       nextRequestsMs = nowMs + REQUESTS_MS;
+    }
+    if (nowMs >= nextServerCheckMs) {
+      serverCheck.run();
+      nextServerCheckMs = nowMs + SERVER_CHECK_MS;
     }
     if (maySend) {
       checkLayouts(nowMs);

@@ -49,7 +49,7 @@ public final class BinlogCapture implements Capture {
     EventReader reader = new EventReader(start, subscriptions(layouts), inbox, barrier);
     DumpConnection dump;
     try {
-      dump = new DumpConnection(config, start);
+      dump = new DumpConnection(config, server, start);
     } catch (SQLException e) {
       throw SqlFailure.of(e).toException("read the binlog");
     } catch (IOException e) {

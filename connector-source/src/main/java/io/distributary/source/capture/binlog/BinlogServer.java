@@ -83,7 +83,8 @@ public final class BinlogServer {
 
   /** Throws a SettingException if the user may not read the binlog. */
   public static void requireAccess(SourceConfig config, Connection connection) throws SQLException {
-    try (DumpConnection dump = new DumpConnection(config, end(connection, ""))) {
+    try (DumpConnection dump =
+        new DumpConnection(config, Server.of(connection), end(connection, ""))) {
       dump.nextEvent();
     } catch (IOException e) {
       throw DumpConnection.outage(e);

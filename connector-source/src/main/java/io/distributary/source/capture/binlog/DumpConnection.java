@@ -11,6 +11,7 @@ import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.UnavailableException;
 import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.Server;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.source.capture.PositionLostException;
@@ -40,10 +41,12 @@ final class DumpConnection extends InputStream {
   private final byte[] packetHeader = new byte[4];
   private int leftInPacket;
 
-  DumpConnection(SourceConfig config, BinlogPosition start) throws SQLException, IOException {
+  DumpConnection(SourceConfig config, Server server, BinlogPosition start)
+      throws SQLException, IOException {
     this.pool = config.pool(1);
     try {
       Connection connection = pool.connection();
+      server.requireBehind(connection);
       // The server's heartbeats keep an idle stream within the socket's timeout.
       long heartbeatNs = config.connection().timeout().dividedBy(4).toNanos();
       Sql.execute(
@@ -56,7 +59,7 @@ final class DumpConnection extends InputStream {
       protocol.sendCommand(dumpCommand(start), true, 0);
       this.wire =
           new BufferedInputStream(protocol.getSocketConnection().getMysqlInput(), 64 * 1024);
-    } catch (SQLException | IOException e) {
+    } catch (SQLException | IOException | UnavailableException e) {
       pool.close();
       throw e;
     } catch (CJException e) {

@@ -23,7 +23,7 @@ final class Statements {
           Pattern.DOTALL);
   private static final Pattern HARMLESS =
       Pattern.compile(
-          "(begin|commit|rollback|savepoint|release|xa|grant|revoke|analyze|optimize|flush|install|uninstall"
+          "(begin|commit|rollback|savepoint|release|xa|grant|revoke|analyze (local |no_write_to_binlog )?tables?|optimize|flush|install|uninstall"
               + "|set (password|default role)|(create|alter) (or replace )?(temporary|user|role|server)"
               + "|(create|alter) (database|schema)|(drop|rename) (temporary|user|role|server)"
               + "|(create|alter|drop) (or replace )?(definer .*?)?(trigger|procedure|function|event)) .*");

@@ -1,0 +1,154 @@
+package io.distributary.e2e.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.e2e.Config;
+import io.distributary.e2e.MySqlRows;
+import io.distributary.e2e.Rows;
+import io.distributary.e2e.Scenario;
+import io.distributary.sandbox.Await;
+import io.distributary.sandbox.MySqlServer;
+import io.distributary.source.admin.SourceAdmin;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** All three copies follow what row events do not tell, or tell too early. */
+class ConvergenceTest {
+  @AutoClose final Scenario s = new Scenario();
+
+  @Test
+  void schemaChangesCascadesAndAPurgedBinlogNeedNoOperator() {
+    s.sql(
+        "CREATE TABLE owners (id INT PRIMARY KEY)",
+        "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, seat INT UNIQUE, note VARCHAR(5), owner INT,"
+            + " FOREIGN KEY (owner) REFERENCES owners (id) ON DELETE CASCADE)",
+        "INSERT INTO owners VALUES (1), (2)",
+        "INSERT INTO t VALUES ('abc',1,'x',1), ('def',2,'y',1), ('ghi',3,'z',2), ('jkl',4,'w',1)");
+    String source = s.start("source", s.source("t"));
+    s.startSinks("t");
+    s.awaitCopies("t");
+
+    change("UPDATE t SET id='ABC' WHERE id='abc'");
+    change(
+        "BEGIN",
+        "UPDATE t SET seat=NULL WHERE seat=1",
+        "UPDATE t SET seat=1 WHERE seat=2",
+        "UPDATE t SET seat=2 WHERE seat IS NULL",
+        "COMMIT");
+    change("DELETE FROM owners WHERE id=2");
+    change(
+        "ALTER TABLE t ADD price DECIMAL(6,2) NOT NULL DEFAULT 1.5 FIRST, MODIFY note TEXT",
+        "UPDATE t SET note=REPEAT('n',300)");
+    change("ALTER TABLE t RENAME COLUMN note TO remark");
+    change("ALTER TABLE t DROP COLUMN seat");
+    change(
+        "CREATE TABLE _t_gho LIKE t",
+        "ALTER TABLE _t_gho ADD made DATE DEFAULT '2026-03-01'",
+        "INSERT INTO _t_gho (id, remark) SELECT id, 'swapped' FROM t WHERE id <> 'def'",
+        "RENAME TABLE t TO _t_del, _t_gho TO t");
+
+    s.connect().stop(source);
+    s.sql("DELETE FROM t WHERE id='jkl'", "INSERT INTO t (id) VALUES ('new')", "FLUSH BINARY LOGS");
+    MySqlServer mysql = s.stack().mysql();
+    Await.until(
+        "the binlog to be purged",
+        () -> {
+          List<List<String>> files = mysql.query("SHOW BINARY LOGS");
+          mysql.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
+          return files.size() == 1;
+        });
+    s.connect().resume(source);
+    s.awaitCopies("t");
+
+    change("TRUNCATE t");
+    change("INSERT INTO t (id) VALUES ('last')");
+  }
+
+  @Test
+  void aCommitThatSemiSynchronousReplicationHoldsBackIsNotLost() throws Exception {
+    try (MySqlServer primary = new MySqlServer().start()) {
+      primary.execute(
+          "CREATE DATABASE d",
+          "CREATE TABLE d.t (id INT PRIMARY KEY, v TEXT)",
+          "INSERT INTO d.t VALUES (1,'old')");
+      s.start(
+          "source",
+          s.source("t")
+              .with("connection.url", primary.url("d"))
+              .with("heartbeat.interval.ms", 3_600_000));
+      s.startSinks("t");
+      s.awaitCopies("t", MySqlRows.table(primary, "d", "t"));
+      // From here on the source writes nothing by itself, so the next commit is the one held.
+      Await.until(
+          "the snapshot to be saved",
+          () ->
+              primary
+                  .query("SELECT state FROM distributary.datasets")
+                  .toString()
+                  .contains("\"whole\":{"));
+
+      String semiSync = primary.isMariaDb() ? "rpl_semi_sync_master_" : "rpl_semi_sync_source_";
+      if (!primary.isMariaDb()) {
+        primary.execute("INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
+      }
+      primary.execute(
+          "SET GLOBAL %1$swait_point=AFTER_SYNC, GLOBAL %1$stimeout=600000, GLOBAL %1$senabled=ON"
+              .formatted(semiSync));
+      CompletableFuture<Void> commit =
+          CompletableFuture.runAsync(() -> primary.execute("UPDATE d.t SET v='held'"));
+      Await.until(
+          "the source to see the event and wait",
+          () -> primary.query("SHOW PROCESSLIST").toString().contains("barriers"));
+      assertThat(primary.query("SELECT v FROM d.t")).containsExactly(List.of("old"));
+      primary.execute("SET GLOBAL " + semiSync + "enabled=OFF");
+      commit.get();
+      s.awaitCopies("t", Rows.parse("{\"1\":{\"id\":1,\"v\":\"held\"}}"));
+    }
+  }
+
+  @Test
+  void aLateCommitToTheChangeTableIsNotLost() throws SQLException {
+    s.sql("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (0)");
+    Config source = s.source("t").with("capture", "table");
+    try (SourceAdmin admin = new SourceAdmin(source.with("name", s.name("source")))) {
+      s.sql(admin.triggerSql().toArray(String[]::new));
+    }
+    s.start("source", source);
+    s.startSinks("t");
+    s.awaitCopies("t");
+    try (Connection late = s.stack().mysql().connect(s.database());
+        Statement statement = late.createStatement()) {
+      late.setAutoCommit(false);
+      statement.execute("INSERT INTO t VALUES (1)");
+      change("INSERT INTO t VALUES (2)");
+      late.commit();
+    }
+    s.awaitCopies("t", Rows.parse("{\"0\":{\"id\":0},\"1\":{\"id\":1},\"2\":{\"id\":2}}"));
+  }
+
+  @Test
+  void aRowTooLargeForTheProducerStopsTheTaskUntilTheNamedSettingIsRaised() {
+    s.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)",
+        "INSERT INTO t VALUES (1,'a'), (2,REPEAT('secret ',300000)), (3,'c')");
+    String source = s.create("source", s.source("t").with("kafka.max.request.size", 1 << 20));
+    assertThat(s.connect().awaitFailure(source))
+        .contains("dataset t", "raise kafka.max.request.size")
+        .doesNotContain("secret");
+
+    s.create("source", s.source("t"));
+    Await.until("the task to restart", () -> s.connect().failure(source).isEmpty());
+    s.startSinks("t");
+    s.awaitCopies("t");
+  }
+
+  private void change(String... statements) {
+    s.sql(statements);
+    s.awaitCopies("t");
+  }
+}
