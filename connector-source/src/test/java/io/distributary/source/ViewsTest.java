@@ -124,6 +124,21 @@ class ViewsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"JSON_ARRAYAGG(r.comment)", "json_arrayagg( CONCAT(r.`comment`, /* ) */ ''))"})
+  void aggregatedTextIsIntactUnderAPlanWithATemporaryTable(String aggregate) {
+    f.sql(SCHEMA);
+    f.sql("UPDATE reviews SET comment='é最高🎮' WHERE id=3");
+    view(
+        "SELECT g.id, g.title, "
+            + aggregate
+            + " v FROM games g JOIN reviews r ON r.game_id=g.id GROUP BY g.id",
+        "reviews.game_id=games.id");
+    ModelReplica replica = f.with("dataset.t.json.columns", "v").startAndReplicate();
+    assertThat(replica.field("v")).containsEntry("2", "[\"é最高🎮\"]");
+  }
+
   @Test
   void severalRowsForOneKeyStopTheTask() {
     f.sql(SCHEMA);

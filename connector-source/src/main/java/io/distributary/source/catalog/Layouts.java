@@ -34,7 +34,8 @@ public final class Layouts {
       throw dataset.refusal(
           dataset.table() + " is the server's or Distributary's own, and cannot be published");
     }
-    Tables tables = new Tables(connection, Server.of(connection).foldsTableNames());
+    Server server = Server.of(connection);
+    Tables tables = new Tables(connection, server.foldsTableNames());
     TableDescription root = tables.get(dataset.table());
     requireKey(dataset, root);
     Map<Watch, Place> watched = new LinkedHashMap<>();
@@ -44,13 +45,15 @@ public final class Layouts {
 
     List<Column> key = root.keyColumns();
     ViewSpec view = dataset.view();
+    String query = null;
     RowFormat format;
     if (view != null) {
       ViewText text = new ViewText(view);
       text.requireSteady(connection);
       String db = MySqlUrl.parse(config.connection()).database().orElse("");
       List<ViewScope> scopes = ViewScope.parse(view, text, db, tables);
-      List<Column> probed = ViewColumns.probe(view, connection);
+      query = server.mariaDb() ? text.forMariaDb() : view.query();
+      List<Column> probed = ViewColumns.probe(view, query, connection);
       ViewColumns columns = new ViewColumns(view, scopes.get(0), root, probed);
       columns.requireGroupedByKey(text.aggregates());
       List<ViewScope.Use> uses = scopes.stream().flatMap(scope -> scope.uses.stream()).toList();
@@ -70,8 +73,7 @@ public final class Layouts {
       }
       watches = cascades.watches();
     }
-    return new Layout(
-        root, view == null ? null : view.query(), key, format, watches, tables.definitions(), read);
+    return new Layout(root, query, key, format, watches, tables.definitions(), read);
   }
 
   private static RowFormat tableFormat(

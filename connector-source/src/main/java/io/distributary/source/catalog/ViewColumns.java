@@ -88,12 +88,13 @@ final class ViewColumns {
   }
 
   /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
-  static List<Column> probe(ViewSpec view, Connection connection) throws SQLException {
+  static List<Column> probe(ViewSpec view, String query, Connection connection)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       ResultSetMetaData result =
           statement
-              .executeQuery("SELECT * FROM (" + view.query() + "\n) v WHERE FALSE LIMIT 0")
+              .executeQuery("SELECT * FROM (" + query + "\n) v WHERE FALSE LIMIT 0")
               .getMetaData();
       List<Column> columns = new ArrayList<>();
       for (int i = 1; i <= result.getColumnCount(); i++) {

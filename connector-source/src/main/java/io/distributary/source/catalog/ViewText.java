@@ -4,9 +4,12 @@ import io.distributary.jdbc.Sql;
 import io.distributary.source.config.ViewSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,6 +41,10 @@ final class ViewText {
           WORD.formatted(
                   "count|sum|avg|min|max|group_concat|json_(?:array|object)agg|bit_(?:and|or|xor)|std\\w*|var(?:iance|_\\w+)")
               + "\\s*\\(");
+  private static final Pattern ARRAY_AGGREGATE =
+      Pattern.compile(WORD.formatted("json_arrayagg") + "\\s*\\((?:\\s*distinct\\b)?");
+  private static final Pattern ARGUMENT_PART =
+      Pattern.compile("[()]|" + WORD.formatted("order|limit"));
   private static final Pattern SELECT = Pattern.compile(WORD.formatted("select"));
 
   private final ViewSpec view;
@@ -62,6 +69,28 @@ final class ViewText {
     return code.replaceAll(
             WORD.formatted("json_(?:array|object)(?:agg)?|group_concat") + "(?=\\s*\\()", "f")
         .replaceAll(WORD.formatted("separator") + "\\s*''", "");
+  }
+
+  /**
+   * The query as MariaDB must be given it. Under some plans its JSON_ARRAYAGG writes text in latin1
+   * and breaks the escapes of emoji, but it copies JSON values as they are.
+   */
+  String forMariaDb() {
+    String masked =
+        OPAQUE.matcher(view.query()).replaceAll(part -> " ".repeat(part.group().length()));
+    TreeMap<Integer, String> insertions = new TreeMap<>(Comparator.reverseOrder());
+    for (MatchResult call : ARRAY_AGGREGATE.matcher(masked).results().toList()) {
+      Matcher part = ARGUMENT_PART.matcher(masked).region(call.end(), masked.length());
+      int depth = 0;
+      while (part.find() && (depth > 0 || part.group().equals("("))) {
+        depth += part.group().equals("(") ? 1 : part.group().equals(")") ? -1 : 0;
+      }
+      insertions.put(call.end(), " JSON_EXTRACT(JSON_ARRAY(");
+      insertions.put(part.start(), "),'$[0]') ");
+    }
+    StringBuilder query = new StringBuilder(view.query());
+    insertions.forEach(query::insert);
+    return query.toString();
   }
 
   long selects() {

@@ -33,6 +33,8 @@ public final class DatasetState {
   public Progress progress = new Progress(null, null, null, 0, 0, 0);
 
   /**
+   * How far the dataset has come.
+   *
    * @param position where capture resumes, in its own spelling
    * @param whole the last snapshot that ended
    * @param bytesSinceSnapshot published since then
@@ -52,6 +54,8 @@ public final class DatasetState {
   }
 
   /**
+   * A snapshot, under way or whole.
+   *
    * @param offsets for each partition, an offset at or just before its begin
    * @param after the last key that was read
    * @param endedMs 0 while it runs

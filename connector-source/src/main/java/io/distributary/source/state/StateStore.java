@@ -55,8 +55,8 @@ public final class StateStore {
                 "INSERT INTO "
                     + TABLE
                     + " (connector, dataset, format, epoch, saved_at, state)"
-                    + (" VALUES (?,?,?,%1$s,%1$s,'{}') ON DUPLICATE KEY UPDATE epoch=GREATEST(epoch+1,%1$s)")
-                        .formatted(NOW),
+                    + " VALUES (?,?,?,%1$s,%1$s,'{}')".formatted(NOW)
+                    + " ON DUPLICATE KEY UPDATE epoch=GREATEST(epoch+1,VALUES(epoch))",
                 connector,
                 dataset,
                 FORMAT);

@@ -2,22 +2,28 @@ package io.distributary.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.Project;
 import io.distributary.e2e.Rows;
 import io.distributary.e2e.Scenario;
 import io.distributary.e2e.Store;
+import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Io;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Runs examples/game-search from its files. */
 class GameSearchExampleTest {
   private static final String VIEW = "game_index";
+  private static final String AGGREGATE = "JSON_ARRAYAGG(r.comment)";
   private static final String QUERY = "dataset.game_index.query";
 
   @AutoClose final Scenario s = new Scenario();
@@ -74,16 +80,36 @@ class GameSearchExampleTest {
             source.get(QUERY).replace("g.title,", "UPPER(g.title) title, MAX(r.score) best,")
                 + " HAVING cnt > 100");
     s.create("source", changed);
-    s.awaitCopies(VIEW, expected(changed));
+    Stream.of(Store.values()).forEach(store -> awaitCopy(store, changed));
     assertThat(s.copy(Store.ES, VIEW).byId()).containsOnlyKeys("3");
   }
 
   private void awaitIndex(Config source) {
-    s.awaitCopy(Store.ES, VIEW, expected(source));
+    awaitCopy(Store.ES, source);
   }
 
-  private Rows expected(Config source) {
-    return s.query(source.get(QUERY), "id").withJsonColumns("comments");
+  private void awaitCopy(Store store, Config source) {
+    // MariaDB's own JSON_ARRAYAGG garbles this text.
+    String comments =
+        s.stack().mysql().isMariaDb()
+            ? "CONCAT('[', GROUP_CONCAT(IFNULL(JSON_QUOTE(r.comment), 'null')), ']')"
+            : AGGREGATE;
+    Rows expected = sorted(s.query(source.get(QUERY).replace(AGGREGATE, comments), "id"));
+    Await.untilAsserted(() -> expected.requireEqual(sorted(s.copy(store, VIEW))));
+  }
+
+  /** The query gives the comments in no order. */
+  private static Rows sorted(Rows rows) {
+    Rows parsed = rows.withJsonColumns("comments");
+    for (JsonNode row : parsed.byId().values()) {
+      List<JsonNode> comments =
+          row.get("comments")
+              .valueStream()
+              .sorted(Comparator.comparing(JsonNode::toString))
+              .toList();
+      ((ObjectNode) row).putArray("comments").addAll(comments);
+    }
+    return parsed;
   }
 
   private long count(String action) {
