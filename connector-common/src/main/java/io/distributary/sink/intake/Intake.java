@@ -28,6 +28,7 @@ public final class Intake implements AutoCloseable {
 
   // A pause costs a refetch, so a store that is merely slower than Kafka is waited for.
   private static final long ROOM_WAIT_MS = 3000;
+  private static final long CLAIM_WAIT_MS = 3000;
 
   // The group's offsets only inform others, such as lag monitors; once a minute would mislead.
   private static final long COMMIT_INTERVAL_MS = 2000;
@@ -66,6 +67,13 @@ public final class Intake implements AutoCloseable {
       ReplicaMetrics metrics = new ReplicaMetrics(outages);
       readers.put(partition, new PartitionReader(connector, partition, metrics, context, inbox));
     }
+    // This runs inside a poll. If a pause or resume has used up the timeout that we asked for, that
+    // poll lasts until the next commit, a minute away, unless records end it. So avoid pausing.
+    try {
+      inbox.awaitDrained(outages.isOngoing() ? 0 : CLAIM_WAIT_MS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     steer();
   }
 
@@ -97,6 +105,8 @@ public final class Intake implements AutoCloseable {
   /** The offsets that the store holds, as far as Connect has read. */
   public Map<TopicPartition, OffsetAndMetadata> savedOffsets(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
+    // When the connector is paused, Connect breaks its poll off and calls this instead of put().
+    context.timeout(POLL_MS);
     Map<TopicPartition, OffsetAndMetadata> saved = new HashMap<>();
     consumed.forEach(
         (partition, read) -> {

@@ -89,6 +89,8 @@ final class Rig implements AutoCloseable {
             .heap("512m")
             .timeZone(Stack.WORKER_ZONE)
             .sessionTimeout(SESSION_SECONDS)
+            // The longest that a sink's poll can last.
+            .property("offset.flush.interval.ms", 5000)
             // How soon a sink sees the partitions that the source adds to a recreated topic.
             .property("consumer.metadata.max.age.ms", 3000);
     Project.archives().forEach(worker::install);
