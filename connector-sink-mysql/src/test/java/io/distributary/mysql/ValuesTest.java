@@ -56,7 +56,7 @@ class ValuesTest {
       text               # ''                       # LENGTH(c) # 0
       binary(3)          # '/wAB'                   # HEX(c) # FF0001
       blob               # '/v/AgA=='               # HEX(c) # FEFFC080
-      enum('2','1')      # '1'                      # c+0    # 2
+      enum('2','1')      # '1'                      # CAST(c AS UNSIGNED) # 2
       set('a','b')       # 'b,a'                    # c      # a,b
       json               # {'a':[1,null],'b':'é'}   # JSON_UNQUOTE(JSON_EXTRACT(c,'$.b')) # é
       json               # 'text'                   # JSON_TYPE(c) # STRING
@@ -225,6 +225,16 @@ class ValuesTest {
     assertThat(replica.rows()).containsExactly("0", "7");
     assertThat(replica.select("k", "s")).containsExactly("07", "abc");
     assertThat(replica.select("COUNT(*)", "f")).containsExactly("1");
+  }
+
+  @Test
+  void aTimeBeyondOneDayIsComparedAsWritten() {
+    replica.sql(
+        "CREATE TABLE t (k TIME, n INT)", "INSERT INTO t VALUES ('04:00:00',0), ('100:00:00',0)");
+    replica.apply(
+        action("update", "'set':{'n':1},'where':{'in':{'k':['100:00:00','200:00:00']}}"),
+        Replica.template("update t set n = n + 2 where k = ?", "'100:00:00'"));
+    assertThat(replica.select("n", "t")).containsExactly("0", "3");
   }
 
   @Test

@@ -1,11 +1,11 @@
 package io.distributary.mysql.session;
 
+import com.mysql.cj.QueryBindings;
 import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.ServerPreparedStatement;
 import java.math.BigDecimal;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +22,7 @@ public final class PreparedStatements {
   // The server's max_prepared_stmt_count, 16,382 by default, is shared by all its clients.
   private static final int MOST_STATEMENTS = 500;
   private static final int CHARACTERS_PER_PLACEHOLDER = 50;
+  private static final long BYTES_KEPT_PER_PLACEHOLDER = 50;
 
   private record Shape(Form form, int repeats) {
     long weight() {
@@ -30,7 +31,7 @@ public final class PreparedStatements {
   }
 
   private final JdbcConnection connection;
-  private final Map<Shape, PreparedStatement> leastRecentFirst =
+  private final Map<Shape, ServerPreparedStatement> leastRecentFirst =
       new LinkedHashMap<>(64, 0.75f, true);
   private long weight;
 
@@ -40,44 +41,52 @@ public final class PreparedStatements {
 
   /** Repeats the form once for each row of parameters. */
   public void execute(Form form, List<@Nullable Object[]> rows) throws SQLException {
-    PreparedStatement statement = prepared(new Shape(form, rows.size()));
-    bind(statement, rows);
+    ServerPreparedStatement statement = prepared(new Shape(form, rows.size()));
+    long bytes = bind(statement.getQueryBindings(), rows);
     try {
       statement.execute();
     } finally {
-      if (!statement.isClosed()) {
+      // A statement holds on to its last values.
+      if (bytes > BYTES_KEPT_PER_PLACEHOLDER * form.width() * rows.size()
+          && !statement.isClosed()) {
         statement.clearParameters();
       }
     }
   }
 
-  private static void bind(PreparedStatement statement, List<@Nullable Object[]> rows)
-      throws SQLException {
+  /** JDBC's setters would take the connection's lock for each value. Returns the bytes of text. */
+  private static long bind(QueryBindings bindings, List<@Nullable Object[]> rows) {
     int index = 0;
+    long size = 0;
     for (@Nullable Object[] row : rows) {
       for (Object parameter : row) {
-        index++;
         if (parameter instanceof byte[] bytes) {
           // The server reads these as utf8mb4 text, and leaves them alone for a binary column.
-          statement.setBytes(index, bytes);
+          bindings.setBytes(index, bytes, true);
+          size += bytes.length;
         } else if (parameter instanceof Long number) {
-          statement.setLong(index, number);
+          bindings.setLong(index, number);
         } else if (parameter instanceof Double number) {
-          statement.setDouble(index, number);
+          bindings.setDouble(index, number);
         } else if (parameter instanceof BigDecimal number) {
-          statement.setBigDecimal(index, number);
+          bindings.setBigDecimal(index, number);
         } else {
-          statement.setNull(index, Types.NULL);
+          bindings.setNull(index);
         }
+        index++;
       }
     }
+    return size;
   }
 
-  private PreparedStatement prepared(Shape shape) throws SQLException {
-    PreparedStatement statement = leastRecentFirst.get(shape);
+  private ServerPreparedStatement prepared(Shape shape) throws SQLException {
+    ServerPreparedStatement statement = leastRecentFirst.get(shape);
     if (statement == null) {
       makeRoom(shape.weight());
-      statement = connection.serverPrepareStatement(shape.form().sql(shape.repeats()));
+      statement =
+          connection
+              .serverPrepareStatement(shape.form().sql(shape.repeats()))
+              .unwrap(ServerPreparedStatement.class);
       leastRecentFirst.put(shape, statement);
       weight += shape.weight();
     }
@@ -85,10 +94,11 @@ public final class PreparedStatements {
   }
 
   private void makeRoom(long needed) throws SQLException {
-    Iterator<Map.Entry<Shape, PreparedStatement>> entries = leastRecentFirst.entrySet().iterator();
+    Iterator<Map.Entry<Shape, ServerPreparedStatement>> entries =
+        leastRecentFirst.entrySet().iterator();
     while (entries.hasNext()
         && (weight + needed > PLACEHOLDER_BUDGET || leastRecentFirst.size() >= MOST_STATEMENTS)) {
-      Map.Entry<Shape, PreparedStatement> oldest = entries.next();
+      Map.Entry<Shape, ServerPreparedStatement> oldest = entries.next();
       weight -= oldest.getKey().weight();
       oldest.getValue().close();
       entries.remove();

@@ -77,7 +77,9 @@ public final class PrimaryKey {
 
   /** A condition for one row, with {@link #matchWidth} placeholders. */
   public String match() {
-    return columns.stream().map(column -> column.quoted() + "=?").collect(joining(" AND "))
+    return binders.stream()
+            .map(part -> part.column().quoted() + "=" + part.placeholder())
+            .collect(joining(" AND "))
         + looseParts.stream()
             .map(part -> columns.get(part).quoted())
             .map(" AND CAST(CONVERT(%s USING utf8mb4) AS BINARY)=CAST(? AS BINARY)"::formatted)

@@ -26,8 +26,14 @@ public final class BoundTemplate {
   BoundTemplate(ParsedTemplate template, Table table, Predicate<TableName> isOwn) {
     this.template = template;
     this.table = table;
-    this.form = template.form(table.name(), isOwn);
+
     this.binders = template.slots().stream().map(slot -> binderOf(slot, table)).toList();
+    List<String> placeholders = new ArrayList<>();
+    for (int i = 0; i < binders.size(); i++) {
+      boolean compared = template.slots().get(i).role() == Role.COMPARED;
+      placeholders.add(binders.get(i).filter(any -> compared).map(Binder::placeholder).orElse("?"));
+    }
+    this.form = template.form(table.name(), isOwn, placeholders);
   }
 
   public Form form() {

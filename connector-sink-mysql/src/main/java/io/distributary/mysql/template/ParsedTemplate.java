@@ -9,6 +9,7 @@ import io.distributary.mysql.template.Token.Kind;
 import io.distributary.protocol.BadRecordException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -53,16 +54,21 @@ final class ParsedTemplate {
    * The statement, pointed at the target.
    *
    * @param isOwn whether a name is the location's table; its database is empty if none is written
+   * @param placeholders the SQL for each of the {@link #slots}; rows after VALUES keep their own
    */
-  Form form(TableName target, Predicate<TableName> isOwn) {
+  Form form(TableName target, Predicate<TableName> isOwn, List<String> placeholders) {
     if (rows == null) {
-      return Form.statement(render(0, tokens.size(), target, isOwn), slots.size());
+      List<Token> statement = rename(0, tokens.size(), target, isOwn);
+      Iterator<String> next = placeholders.iterator();
+      statement.replaceAll(
+          token -> token.is("?") ? new Token(Kind.PLACEHOLDER, next.next()) : token);
+      return Form.statement(Token.sql(statement), slots.size());
     }
     return Form.rows(
-        render(0, rows.from(), target, isOwn) + " ",
-        render(rows.from(), rows.to(), target, isOwn),
+        Token.sql(rename(0, rows.from(), target, isOwn)) + " ",
+        Token.sql(rename(rows.from(), rows.to(), target, isOwn)),
         ",",
-        " " + render(rows.to(), tokens.size(), target, isOwn),
+        " " + Token.sql(rename(rows.to(), tokens.size(), target, isOwn)),
         slots.size());
   }
 
@@ -103,7 +109,7 @@ final class ParsedTemplate {
     }
   }
 
-  private String render(int from, int to, TableName target, Predicate<TableName> isOwn) {
+  private List<Token> rename(int from, int to, TableName target, Predicate<TableName> isOwn) {
     List<Token> renamed = new ArrayList<>();
     for (int at = from; at < to; ) {
       List<String> names = new ArrayList<>(List.of(tokens.get(at).text()));
@@ -125,7 +131,7 @@ final class ParsedTemplate {
       }
       at = last + 1;
     }
-    return Token.sql(renamed);
+    return renamed;
   }
 
   /** In DELETE a FROM t a, the server takes only a name that FROM defines. */

@@ -43,6 +43,11 @@ public abstract class Binder {
     return column;
   }
 
+  /** The SQL that stands for a {@link #key} or an {@link #operand} in a comparison. */
+  public String placeholder() {
+    return "?";
+  }
+
   /** A value to store. */
   public abstract Object stored(Value value);
 

@@ -36,6 +36,12 @@ final class TemporalBinder extends Binder {
   }
 
   @Override
+  public String placeholder() {
+    // MySQL takes a parameter that meets a TIME for a time of day, and misreads 100:00:00.
+    return family == Family.TIME ? "CAST(CONCAT(?) AS TIME(6))" : "?";
+  }
+
+  @Override
   public Object stored(Value value) {
     return bind(value, Math.max(column.type().length(), 0), family == Family.DATE);
   }

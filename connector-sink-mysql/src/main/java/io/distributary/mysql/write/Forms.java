@@ -6,6 +6,7 @@ import io.distributary.jdbc.Column;
 import io.distributary.mysql.session.Form;
 import io.distributary.mysql.table.PrimaryKey;
 import io.distributary.mysql.table.Table;
+import io.distributary.mysql.value.Binder;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -57,8 +58,10 @@ final class Forms {
     if (table.reachesOtherTables() || key.columns().isEmpty()) {
       return delete(table, key.match(), key.matchWidth());
     }
+    Binder first = table.binder(key.columns().get(0).name());
     return key.matchWidth() == 1
-        ? Form.rows(deleteFrom(table) + key.columns().get(0).quoted() + " IN (", "?", ",", ")", 1)
+        ? Form.rows(
+            deleteFrom(table) + first.column().quoted() + " IN (", first.placeholder(), ",", ")", 1)
         : Form.rows(deleteFrom(table), "(" + key.match() + ")", " OR ", "", key.matchWidth());
   }
 

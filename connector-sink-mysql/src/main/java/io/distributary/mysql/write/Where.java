@@ -63,8 +63,8 @@ final class Where {
     for (Value operand : operands) {
       parameters.add(operator == Operator.LIKE ? Binder.untyped(operand) : binder.operand(operand));
     }
-    return column
-        + switch (operator) {
+    String test =
+        switch (operator) {
           case EQ -> "=?";
           case NE -> "<>?";
           case GT -> ">?";
@@ -75,5 +75,6 @@ final class Where {
           case IN -> " IN " + Form.placeholders(operands.size());
           case BETWEEN -> " BETWEEN ? AND ?";
         };
+    return column + (operator == Operator.LIKE ? test : test.replace("?", binder.placeholder()));
   }
 }

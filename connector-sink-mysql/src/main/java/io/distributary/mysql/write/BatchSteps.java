@@ -1,0 +1,150 @@
+package io.distributary.mysql.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.distributary.mysql.session.Form;
+import io.distributary.mysql.session.Link;
+import io.distributary.mysql.staging.StagingTable;
+import io.distributary.mysql.staging.StagingTable.Outcome;
+import io.distributary.mysql.table.Locations;
+import io.distributary.mysql.table.Table;
+import io.distributary.mysql.template.BoundTemplate;
+import io.distributary.mysql.template.Templates;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Location.StoreKind;
+import io.distributary.sink.store.RejectedWritesException.Rejection;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a batch's writes into groups of steps, and collects those that cannot be bound. */
+final class BatchSteps {
+  // What a packet holds besides the parameters.
+  private static final int PACKET_HEADROOM = 64;
+
+  private record TemplateOn(Target target, String sql) {}
+
+  private final Link link;
+  private final Locations locations;
+  private final Templates templates;
+  private final Map<Target, Table> usable = new HashMap<>();
+  private final Map<Target, String> refused = new HashMap<>();
+  private final Map<Target, TableSteps> makers = new HashMap<>();
+  private final Map<TemplateOn, BoundTemplate> bound = new HashMap<>();
+  private final Map<TableSteps, List<Write>> staged = new LinkedHashMap<>();
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Rejection> rejections = new ArrayList<>();
+
+  BatchSteps(Link link, Locations locations, Templates templates) {
+    this.link = link;
+    this.locations = locations;
+    this.templates = templates;
+  }
+
+  List<Rejection> rejections() {
+    return rejections;
+  }
+
+  /** {@code table} is null if it is missing. */
+  void open(Target target, @Nullable Table table) {
+    if (table == null) {
+      refused.put(target, target + " does not exist; create it, or send a schema message first");
+      return;
+    }
+    try {
+      table.requireHolds(target.holds());
+      usable.put(target, table);
+      makers.put(target, new TableSteps(table));
+    } catch (BadRecordException e) {
+      refused.put(target, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Does not use the connection. Writes to staging tables wait for {@link #staged}. */
+  List<List<Step>> bind(List<Write> writes) {
+    steps.clear();
+    for (Write write : writes) {
+      TableSteps maker = makers.get(write.target());
+      if (maker == null) {
+        rejections.add(new Rejection(write, String.valueOf(refused.get(write.target()))));
+      } else if (write.target().holds() != StoreKind.MYSQL) {
+        staged.computeIfAbsent(maker, any -> new ArrayList<>()).add(write);
+      } else {
+        try {
+          add(stepOf(maker, write));
+        } catch (BadRecordException e) {
+          rejections.add(new Rejection(write, String.valueOf(e.getMessage())));
+        }
+      }
+    }
+    return Ordering.groups(steps, usable);
+  }
+
+  List<List<Step>> staged() throws SQLException {
+    steps.clear();
+    for (Map.Entry<TableSteps, List<Write>> entry : staged.entrySet()) {
+      stage(entry.getKey().table(), entry.getValue());
+    }
+    return Ordering.groups(steps, usable);
+  }
+
+  private @Nullable Step stepOf(TableSteps maker, Write write) {
+    if (!(write.entity() instanceof Entity.Template sql)) {
+      return maker.of(write);
+    }
+    BoundTemplate template =
+        bound.computeIfAbsent(
+            new TemplateOn(write.target(), sql.sql()),
+            on ->
+                templates.bind(
+                    on.sql(),
+                    maker.table(),
+                    name -> locations.comesFrom(link.server(), on.target(), name)));
+    return new Step(write, template.form(), template.rows(sql.params(), write.jsonNulls()), null);
+  }
+
+  private void stage(Table table, List<Write> writes) throws SQLException {
+    StagingTable staging = new StagingTable(link, table);
+    Form upsert = Forms.upsert(table, staging.columns());
+    Form delete = Forms.deleteByKey(table);
+    staging.removeExpired(writes.size());
+    for (Outcome outcome : staging.fold(writes, rejections)) {
+      Write write = outcome.write();
+      add(
+          outcome.row() == null
+              ? Step.of(write, delete, new Object[] {outcome.id().getBytes(UTF_8)})
+              : Step.of(
+                  write, upsert, outcome.row().parameters(write.target().holds(), outcome.id())));
+    }
+  }
+
+  /** The server would answer an oversized packet by hanging up. */
+  private void add(@Nullable Step step) {
+    if (step == null) {
+      return;
+    }
+    Form form = step.form();
+    long largest = (long) form.head().length() + form.repeat().length() + form.tail().length();
+    for (@Nullable Object[] row : step.rows()) {
+      largest = Math.max(largest, Step.bytes(row));
+    }
+    if (form.width() > Form.MOST_PLACEHOLDERS) {
+      reject(step, "a statement takes at most " + Form.MOST_PLACEHOLDERS + " values; split it");
+    } else if (largest + PACKET_HEADROOM > link.packetBytes()) {
+      reject(step, "the row is too large; raise the server's max_allowed_packet");
+    } else {
+      steps.add(step);
+    }
+  }
+
+  private void reject(Step step, String cause) {
+    rejections.add(new Rejection(step.write(), cause));
+  }
+}
