@@ -111,6 +111,17 @@ class OutageTest {
   }
 
   @Test
+  void aTableIsFull() {
+    replica.sql(
+        "SET max_heap_table_size=16384",
+        "CREATE TABLE audit (a BINARY(255), b BINARY(255), c BINARY(255)) ENGINE=MEMORY",
+        "CREATE TRIGGER fills AFTER UPDATE ON t FOR EACH ROW INSERT INTO audit () VALUES ()"
+            + ",()".repeat(1_000));
+    incrementDuringTheOutage();
+    replica.sql("DROP TRIGGER fills");
+  }
+
+  @Test
   void theServerDoesNotAnswer() {
     proxy.stall();
     incrementDuringTheOutage();

@@ -174,6 +174,10 @@ class TemplatesTest {
     replica.apply(template("insert into t (id, n) values " + rows, params.toString()));
     assertThat(replica.select("COUNT(*), SUM(n)", "t")).containsExactly("20000|19999");
 
+    String nested = "if(n > 0, 1 + abs(".repeat(7) + "n" + "), 0)".repeat(7);
+    replica.apply(template("update t set n = " + nested + " where id = 1", ""));
+    assertThat(replica.select("n", "t WHERE id=1")).containsExactly("8");
+
     String deep = "(".repeat(10_000) + 1 + ")".repeat(10_000);
     assertThat(replica.refusal(template("update t set n = " + deep, ""))).contains("nests");
     assertThat(replica.refusal(template("update t set n = 1" + "+1".repeat(10_000), "")))

@@ -96,7 +96,7 @@ public final class StagingSchemas {
     return Value.of(parts);
   }
 
-  /** A later value wins, so that the copies can widen a field or refuse to, as they would have. */
+  /** A later value wins, but a field keeps its type, as in an index. */
   private static Value merge(Value stored, Value added, String path) {
     boolean objects = stored.kind() == Value.Kind.OBJECT && added.kind() == Value.Kind.OBJECT;
     if (!objects) {
