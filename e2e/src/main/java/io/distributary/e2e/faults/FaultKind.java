@@ -9,13 +9,13 @@ import java.util.stream.Stream;
 
 /** What a seed draws from. A kind that is slow, or that repairs every copy, has less weight. */
 enum FaultKind {
-  KILL_WORKER(4),
+  KILL_WORKER(3),
   FREEZE_WORKER(3),
   KILL_BROKER(2),
   KILL_SOURCE(2),
   KILL_MYSQL(4),
   KILL_REDIS(4),
-  KILL_ES(2),
+  KILL_ES(1),
   CUT_CONNECTIONS(10),
   LOSE_REPLY(6),
   DROP_HISTORY(5),

@@ -47,7 +47,7 @@ final class Pipeline implements AutoCloseable {
     partitions = 2 + random.nextInt(2);
     redisFormat = random.nextBoolean() ? "hash" : "json";
     // Never repair: it would mend what the suite is looking for.
-    snapshotMode = random.nextInt(4) == 0 ? "verify" : "skip";
+    snapshotMode = random.nextInt(8) == 0 ? "verify" : "skip";
     rig.source.execute("CREATE DATABASE " + name);
     rig.mysql.execute("CREATE DATABASE " + name);
     workload = new Workload(rig.source, name, ROWS).create(random);

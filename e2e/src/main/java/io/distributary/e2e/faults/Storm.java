@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * the last one, only for the parts that it needs, so faults on different parts overlap.
  */
 final class Storm {
-  private static final int LONGEST_GAP_MS = 1600;
+  private static final int LONGEST_GAP_MS = 1400;
 
   private final Pipeline pipeline;
   private final Random random;
