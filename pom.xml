@@ -216,6 +216,8 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
           <configuration>
+            <!-- Other modules must be able to resolve a test JAR even under -Dmaven.test.skip. -->
+            <skip>false</skip>
             <archive>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>

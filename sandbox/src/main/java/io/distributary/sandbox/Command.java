@@ -10,6 +10,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A program with its arguments and environment. No shell reads them. */
@@ -57,10 +59,22 @@ public final class Command {
     Io.run(() -> Files.delete(log));
     Io.run(() -> Files.delete(outputFolder));
     if (code != 0) {
-      throw new SandboxException(
-          String.join(" ", words) + " ended with exit code " + code + ":\n" + tail(output));
+      throw new SandboxException(this + " ended with exit code " + code + ":\n" + tail(output));
     }
     return output;
+  }
+
+  /** The command as a user would type it into a shell. */
+  @Override
+  public String toString() {
+    return Stream.concat(
+            environment.entrySet().stream().map(e -> e.getKey() + "=" + quoted(e.getValue())),
+            words.stream().map(Command::quoted))
+        .collect(Collectors.joining(" "));
+  }
+
+  private static String quoted(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   Process start(Path log) {

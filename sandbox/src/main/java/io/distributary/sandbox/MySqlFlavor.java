@@ -72,7 +72,7 @@ public enum MySqlFlavor {
 
   abstract List<String> defaults();
 
-  private static Program mariadb() {
+  static Program mariadb() {
     return Program.find("mariadbd", "mariadb-server-core", "mariadb-client-core");
   }
 

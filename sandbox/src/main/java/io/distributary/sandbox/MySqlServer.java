@@ -61,6 +61,13 @@ public final class MySqlServer extends Server {
     return DriverManager.getConnection(url(database), USER, PASSWORD);
   }
 
+  /** MariaDB's command-line client, logged in to a database. */
+  public Command cli(String database) {
+    return MySqlFlavor.mariadb()
+        .sibling("mariadb")
+        .command("-h", host(), "-P", port(), "-u", USER, "-p" + PASSWORD, database);
+  }
+
   /** Runs the statements in order on one new connection that has no default database. */
   public void execute(String... statements) {
     Io.run(

@@ -2,7 +2,7 @@ package io.distributary.e2e.demo;
 
 import io.distributary.e2e.Scenario;
 import io.distributary.e2e.Stack;
-import io.distributary.sandbox.MySqlServer;
+import io.distributary.sandbox.RedisServer;
 import io.distributary.sandbox.SandboxException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -41,22 +41,14 @@ public final class Demo {
 
   static String directions(Scenario scenario) {
     Stack stack = scenario.stack();
-    String mysql =
-        "mysql -h %s -P %d -u %s -p%s "
-            .formatted(
-                stack.mysql().host(), stack.mysql().port(), MySqlServer.USER, MySqlServer.PASSWORD);
     String copy = scenario.name(Tour.VIEW);
+    String select = "SELECT * FROM " + Tour.VIEW;
     return String.join(
         "\n  ",
         "\nThe servers run until you press Ctrl-C, which also removes their data.",
-        "source         " + mysql + scenario.database(),
-        "MySQL copy     "
-            + mysql
-            + scenario.copyDatabase()
-            + " -e 'SELECT * FROM "
-            + Tour.VIEW
-            + "'",
-        "Redis          redis-cli -u " + stack.redis().url() + " HGETALL " + copy + ":1",
+        "source         " + stack.mysql().cli(scenario.database()),
+        "MySQL copy     " + stack.mysql().cli(scenario.copyDatabase()).add("-e", select),
+        "Redis          " + RedisServer.cli("-u", stack.redis().url(), "HGETALL", copy + ":1"),
         "Elasticsearch  curl '" + stack.elasticsearch().url() + "/" + copy + "/_search?pretty'",
         "Connect        curl '" + stack.worker().url() + "/connectors?expand=status'",
         "Kafka          " + stack.broker().address() + ", topic " + scenario.topic(Tour.VIEW),

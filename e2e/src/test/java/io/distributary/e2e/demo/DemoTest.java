@@ -27,9 +27,13 @@ class DemoTest {
       new Tour(scenario, new PrintStream(output, true, UTF_8)).run();
 
       Stack stack = scenario.stack();
-      assertThat(Demo.directions(scenario))
-          .contains("-P " + stack.mysql().port(), stack.redis().url(), stack.elasticsearch().url())
-          .contains(stack.worker().url(), stack.broker().address());
+      String directions = Demo.directions(scenario);
+      assertThat(directions).contains(stack.worker().url(), stack.broker().address());
+      for (String label : List.of("MySQL copy", "Redis")) {
+        String typed = directions.replaceFirst("(?s).*\n  " + label + " +([^\n]*).*", "$1");
+        assertThat(new Command("bash", "-c", typed).run()).contains("River Run II");
+      }
+      assertThat(directions).contains(stack.elasticsearch().url() + "/" + scenario.name(Tour.VIEW));
     }
     assertTour(output.toString(UTF_8));
   }
