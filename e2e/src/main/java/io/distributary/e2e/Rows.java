@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.distributary.sandbox.Http;
 import io.distributary.sandbox.Io;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -54,6 +55,22 @@ public record Rows(NavigableMap<String, JsonNode> byId, boolean allText) {
     Set<String> names = Set.of(columns);
     return map(
         (name, value) -> names.contains(name) && value.isTextual() ? json(value.asText()) : value);
+  }
+
+  /** The same rows with this JSON array sorted, since an aggregate promises no order. */
+  public Rows withSortedArray(String column) {
+    return withJsonColumns(column)
+        .map(
+            (name, value) ->
+                name.equals(column) && value.isArray()
+                    ? Http.JSON
+                        .createArrayNode()
+                        .addAll(
+                            value
+                                .valueStream()
+                                .sorted(Comparator.comparing(JsonNode::toString))
+                                .toList())
+                    : value);
   }
 
   /** The same rows as an index holds them. */

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -211,13 +212,18 @@ public final class Scenario implements AutoCloseable {
 
   /** Gives up at once, with the trace, if one of this scenario's connectors fails. */
   public void awaitCopy(Store store, String table, Rows expected) {
-    Rows stored = store == Store.ES ? expected.withoutZeroDates() : expected;
+    awaitCopy(store, table, expected, UnaryOperator.identity());
+  }
+
+  /** The same, comparing both sides in a normal form. */
+  public void awaitCopy(Store store, String table, Rows expected, UnaryOperator<Rows> normal) {
+    Rows stored = normal.apply(store == Store.ES ? expected.withoutZeroDates() : expected);
     Await.untilAsserted(
         "the copy of " + table + " in " + store,
         Await.DEADLINE,
         () -> {
           connectors.forEach(connect()::requireNoFailure);
-          stored.requireEqual(copy(store, table));
+          stored.requireEqual(normal.apply(copy(store, table)));
         });
   }
 

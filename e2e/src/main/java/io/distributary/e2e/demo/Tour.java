@@ -11,6 +11,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /** Runs the game-review example, changes its tables, and prints what the three copies hold. */
 final class Tour {
@@ -55,12 +56,13 @@ final class Tour {
 
   /** Waits until each copy equals the query's result, and prints the copy. */
   private void show() {
-    Rows expected = scenario.query(query, "id").withJsonColumns("comments");
+    Rows expected = scenario.query(query, "id");
+    UnaryOperator<Rows> sorted = rows -> rows.withSortedArray("comments");
     out.println();
     for (Store store : Store.values()) {
-      scenario.awaitCopy(store, VIEW, expected);
+      scenario.awaitCopy(store, VIEW, expected, sorted);
       String label = store.title();
-      for (JsonNode row : scenario.copy(store, VIEW).withJsonColumns("comments").byId().values()) {
+      for (JsonNode row : sorted.apply(scenario.copy(store, VIEW)).byId().values()) {
         out.printf(
             Locale.ROOT,
             "  %-14s id=%s  title=%s  cnt=%s  avg_score=%.1f  comments=%s%n",
