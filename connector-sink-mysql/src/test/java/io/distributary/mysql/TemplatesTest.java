@@ -81,6 +81,7 @@ class TemplatesTest {
       delete from t where id in %s ¦ one placeholder for each
       delete from t where id = ? ¦ 1 placeholders
       update t set missing = 1 ¦ missing
+      delete a from t a join t b where id = 1 ¦ refuses the template
       update t set n = 1 / 0 ¦ zero
       insert into t (id, s) values (1) ¦ refuses the template
       """;

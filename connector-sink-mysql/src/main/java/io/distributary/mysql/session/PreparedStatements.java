@@ -93,6 +93,11 @@ public final class PreparedStatements {
     return statement;
   }
 
+  /** For when a table has changed: MySQL would go on reading parameters as the old types. */
+  public void forget() throws SQLException {
+    makeRoom(PLACEHOLDER_BUDGET + 1L);
+  }
+
   private void makeRoom(long needed) throws SQLException {
     Iterator<Map.Entry<Shape, ServerPreparedStatement>> entries =
         leastRecentFirst.entrySet().iterator();

@@ -41,12 +41,16 @@ public final class Tables {
       if (!Link.isMissingTable(e)) {
         throw e;
       }
-      known.remove(name);
+      if (known.remove(name) != null) {
+        link.statements().forget();
+      }
       return Optional.empty();
     }
     definition = COUNTER.matcher(definition).replaceFirst("");
     Known entry = known.get(name);
-    if (entry != null && entry.isRecent() && entry.table().definition().equals(definition)) {
+    if (entry != null && !entry.table().definition().equals(definition)) {
+      link.statements().forget();
+    } else if (entry != null && entry.isRecent()) {
       return Optional.of(entry.table());
     }
     Optional<TableDescription> description = TableCatalog.describe(link.connection(), name);

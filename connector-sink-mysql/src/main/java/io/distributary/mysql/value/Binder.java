@@ -48,6 +48,11 @@ public abstract class Binder {
     return "?";
   }
 
+  /** Whether IN and BETWEEN compare it as exactly as single comparisons do. */
+  public final boolean comparesInLists() {
+    return placeholder().equals("?");
+  }
+
   /** A value to store. */
   public abstract Object stored(Value value);
 

@@ -59,9 +59,8 @@ final class Forms {
       return delete(table, key.match(), key.matchWidth());
     }
     Binder first = table.binder(key.columns().get(0).name());
-    return key.matchWidth() == 1
-        ? Form.rows(
-            deleteFrom(table) + first.column().quoted() + " IN (", first.placeholder(), ",", ")", 1)
+    return key.matchWidth() == 1 && first.comparesInLists()
+        ? Form.rows(deleteFrom(table) + first.column().quoted() + " IN (", "?", ",", ")", 1)
         : Form.rows(deleteFrom(table), "(" + key.match() + ")", " OR ", "", key.matchWidth());
   }
 

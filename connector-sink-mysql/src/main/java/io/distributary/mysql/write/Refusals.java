@@ -20,7 +20,8 @@ final class Refusals {
       Set.of(
           1093, 1096, 1111, 1116, 1221, 1273, 1288, 1354, 1423, 1442, 1473, 1735, 1747, 1748, 1815,
           3029, 3065, 3141, 3143, 3146, 3149, 3153, 3154, 3158, 3165, 3593, 3685, 3686, 3688, 3691,
-          3692, 3696, 3697, 3699, 3773, 3995, 4015, 4016, 4037, 4038, 4042, 4044, 4099, 4141);
+          3692, 3696, 3697, 3699, 3773, 3995, 4015, 4016, 4037, 4038, 4042, 4044, 4099, 4141, 4161,
+          4162);
 
   private Refusals() {}
 
@@ -40,7 +41,7 @@ final class Refusals {
     boolean blamesStatement =
         failure.kind() == Kind.FATAL
             && !failure.isAccessDenied()
-            && (String.valueOf(e.getSQLState()).matches("(21|42).*")
+            && (String.valueOf(e.getSQLState()).matches("(0A|21|22|23|42).*")
                 || BAD_STATEMENT.contains(code));
     if (action != Action.SQL || !blamesStatement) {
       return Optional.empty();

@@ -43,6 +43,14 @@ final class Where {
     return condition instanceof Condition.Not not ? "NOT (" + render(not.part()) + ")" : "TRUE";
   }
 
+  private static Condition spelledOut(Comparison list) {
+    List<Value> values = list.operands();
+    String column = list.column();
+    return list.operator() == Operator.IN
+        ? new Condition.Or(values.stream().map(value -> Condition.eq(column, value)).toList())
+        : Condition.and(Condition.gte(column, values.get(0)), Condition.lte(column, values.get(1)));
+  }
+
   private String join(List<Condition> parts, String operator) {
     StringJoiner joined = new StringJoiner(operator, "(", ")");
     parts.forEach(part -> joined.add(render(part)));
@@ -59,6 +67,9 @@ final class Where {
     }
     if (operands.get(0).isNull()) {
       return column + (operator == Operator.EQ ? " IS NULL" : " IS NOT NULL");
+    }
+    if (!binder.comparesInLists() && (operator == Operator.IN || operator == Operator.BETWEEN)) {
+      return render(spelledOut(comparison));
     }
     for (Value operand : operands) {
       parameters.add(operator == Operator.LIKE ? Binder.untyped(operand) : binder.operand(operand));
