@@ -15,7 +15,7 @@ import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** An input format in front of a given target. JSON is written with single quotes. */
-final class Reading {
+public final class Reading {
   static final String TOPIC = "dbz.shop.orders";
   static final TargetColumns NO_TABLE = new TargetColumns(true, Map.of(), List.of());
 
@@ -41,23 +41,23 @@ final class Reading {
     return new TargetColumns(true, Map.of("id", "int", "V", typeOfV), List.of("id"));
   }
 
-  static byte[] json(String text) {
+  public static byte[] json(String text) {
     return text == null ? null : text.replace('\'', '"').getBytes(UTF_8);
   }
 
-  static String envelope(String schema, String payload) {
+  public static String envelope(String schema, String payload) {
     return "{'schema':" + schema + ",'payload':" + payload + "}";
   }
 
-  static String struct(String... fields) {
+  public static String struct(String... fields) {
     return "{'type':'struct','optional':true,'fields':[" + String.join(",", fields) + "]}";
   }
 
-  static String field(String name, String schema) {
+  public static String field(String name, String schema) {
     return "{'field':'" + name + "'," + schema.substring(1);
   }
 
-  static String type(String type) {
+  public static String type(String type) {
     return "{'type':'" + type + "','optional':true}";
   }
 
@@ -66,12 +66,12 @@ final class Reading {
         .formatted(type, name, parameters);
   }
 
-  static String event(String op, String before, String after) {
+  public static String event(String op, String before, String after) {
     return "{'before':%s,'after':%s,'source':{'connector':'mysql','db':'shop','table':'orders'},'op':'%s'}"
         .formatted(before, after, op);
   }
 
-  static String eventSchema(String row) {
+  public static String eventSchema(String row) {
     String text = type("string");
     return struct(
         field("before", row),

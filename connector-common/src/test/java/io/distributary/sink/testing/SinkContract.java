@@ -46,6 +46,13 @@ public abstract class SinkContract {
   }
 
   @Nested
+  class Inputs extends InputCases {
+    Inputs() {
+      super(SinkContract.this);
+    }
+  }
+
+  @Nested
   class Producers extends ProducerCases {
     Producers() {
       super(SinkContract.this);

@@ -1,0 +1,89 @@
+package io.distributary.sink.testing;
+
+import static io.distributary.sink.input.Reading.envelope;
+import static io.distributary.sink.input.Reading.event;
+import static io.distributary.sink.input.Reading.eventSchema;
+import static io.distributary.sink.input.Reading.field;
+import static io.distributary.sink.input.Reading.json;
+import static io.distributary.sink.input.Reading.struct;
+import static io.distributary.sink.input.Reading.type;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.distributary.sandbox.Await;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The part of {@link SinkContract} on Debezium's events and plain rows. */
+public abstract class InputCases {
+  private static final String ROW = struct(field("id", type("int32")), field("a", type("string")));
+
+  private final SinkContract store;
+  private final Topic topic;
+
+  InputCases(SinkContract store) {
+    this.store = store;
+    this.topic = new Topic("cdc.shop." + store.name, 1);
+  }
+
+  private SinkDriver sink(String format) {
+    return store.sink(topic).set("input.format", format).set("target.format", store.name);
+  }
+
+  private void send(String key, String value) {
+    topic.send(0, json(key), json(value));
+  }
+
+  private void sendEvent(String op, int id) {
+    String row = "{'id':%d,'a':'x'}".formatted(id);
+    String event = event(op, null, op.equals("c") ? row : null).replace("orders", store.name);
+    send(op.equals("t") ? null : "{'id':" + id + "}", envelope(eventSchema(ROW), event));
+  }
+
+  @Test
+  void eventsThatRemoveRowsMayComeBeforeTheTargetExists() {
+    send("{'id':1}", null);
+    sendEvent("d", 2);
+    sendEvent("t", 0);
+    sendEvent("c", 3);
+    sink("debezium").start().catchUp();
+    assertThat(store.rows(store.name)).containsOnlyKeys("3");
+  }
+
+  @Test
+  void aTruncateAndATombstoneKeepTheirPlacesInABatch() {
+    sendEvent("c", 1);
+    sendEvent("t", 0);
+    sendEvent("c", 2);
+    sendEvent("c", 3);
+    send("{'id':3}", null);
+    SinkDriver sink = sink("debezium").start().catchUp();
+    assertThat(store.rows(store.name)).containsOnlyKeys("2");
+
+    store.wipe(store.name);
+    sendEvent("c", 4);
+    Await.untilAsserted(() -> assertThat(store.rows(store.name)).containsOnlyKeys("2", "4"));
+    assertThat(sink.failure()).isNull();
+  }
+
+  @Test
+  void plainRowsNeedNoSchemaAndABadOneCostsOnlyItself() {
+    store.writeByHand(store.name, 1, "old");
+    send("1", "{'id':1,'a':'new'}");
+    send("2", "{'id':2,");
+    send("3", "{'id':3,'a':'x'}");
+    send("4", "{'id':4,'a':'x'}");
+    send("4", null);
+    SinkDriver sink = sink("rows").set("errors.tolerance", "all").start().catchUp();
+    assertThat(store.rows(store.name))
+        .isEqualTo(Map.of("1", Map.of("id", "1", "a", "new"), "3", Map.of("id", "3", "a", "x")));
+    assertThat(sink.deadLetters()).extracting(SinkDriver.DeadLetter::offset).containsExactly(1L);
+  }
+
+  @Test
+  void aTombstoneOfPlainRowsMayComeBeforeTheTargetExists() {
+    send("1", null);
+    send("2", envelope(ROW, "{'id':2,'a':'x'}"));
+    sink("rows").start().catchUp();
+    assertThat(store.rows(store.name)).containsOnlyKeys("2");
+  }
+}
