@@ -54,6 +54,9 @@ final class Applier {
       return List.of();
     }
     bench.targets().requireAllowed(route, location.rowId());
+    if (message.action() == Action.DELETE && awaitsItsTable(route)) {
+      return List.of();
+    }
     Write write =
         new Write(
             route.target(),
@@ -68,6 +71,17 @@ final class Applier {
     return write.id() == null && bench.store().writesByKeyOnly()
         ? byKey(write, route)
         : List.of(write);
+  }
+
+  /** A topic of events or rows may start with deletes, which bring no schema to make a table. */
+  private boolean awaitsItsTable(Route route) {
+    if (route.state().identity() != null
+        || bench.store().writesByKeyOnly()
+        || bench.config().inputFormat() == SinkConfig.Format.PROTOCOL) {
+      return false;
+    }
+    bench.targets().noteCreated(List.of(route));
+    return route.state().identity() == null;
   }
 
   private List<Write> byKey(Write write, Route route) {
