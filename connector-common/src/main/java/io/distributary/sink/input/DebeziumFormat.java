@@ -59,11 +59,8 @@ final class DebeziumFormat implements InputFormat {
 
   @Override
   public List<Message> decode(SinkRecord record) {
-    Payload payload =
-        record.value() == null
-            ? null
-            : values.read(record.topic(), record.valueSchema(), record.value());
-    if (payload == null || payload.data().value().isNull()) {
+    Payload payload = values.readIfPresent(record.topic(), record.valueSchema(), record.value());
+    if (payload == null) {
       return tombstone(record);
     }
     Row event = payload.data().row();
@@ -196,9 +193,7 @@ final class DebeziumFormat implements InputFormat {
   }
 
   private @Nullable Payload key(SinkRecord record) {
-    Payload key =
-        record.key() == null ? null : keys.read(record.topic(), record.keySchema(), record.key());
-    return key == null || key.data().value().isNull() ? null : key;
+    return keys.readIfPresent(record.topic(), record.keySchema(), record.key());
   }
 
   private static Row columns(Payload recordKey) {

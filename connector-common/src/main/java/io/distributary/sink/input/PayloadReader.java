@@ -48,6 +48,12 @@ final class PayloadReader {
     this.parser = new RowParser(List.of(nested));
   }
 
+  /** Null for a tombstone or a missing key, also where an envelope holds the null. */
+  @Nullable Payload readIfPresent(String topic, @Nullable Schema schema, @Nullable Object value) {
+    Payload payload = value == null ? null : read(topic, schema, value);
+    return payload == null || payload.data().value().isNull() ? null : payload;
+  }
+
   /** Bytes and strings are taken to be JSON. */
   Payload read(String topic, @Nullable Schema schema, Object value) {
     return ConnectJson.isSerialized(value)

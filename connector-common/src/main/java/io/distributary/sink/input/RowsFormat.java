@@ -35,13 +35,10 @@ final class RowsFormat implements InputFormat {
 
   @Override
   public List<Message> decode(SinkRecord record) {
-    Payload payload =
-        record.value() == null
-            ? null
-            : values.read(record.topic(), record.valueSchema(), record.value());
-    Row row = payload == null || payload.data().value().isNull() ? null : row(payload);
+    Payload payload = values.readIfPresent(record.topic(), record.valueSchema(), record.value());
+    Row row = payload == null ? null : row(payload);
     Payload recordKey = keys.read(record);
-    TableMapper mapper = mapper(record, row == null || payload == null ? null : payload.type());
+    TableMapper mapper = mapper(record, payload == null ? null : payload.type());
     Row given = recordKey == null ? null : columns(record, recordKey, mapper);
     if (row == null) {
       if (given == null) {
