@@ -128,8 +128,6 @@ public final class Scenario implements AutoCloseable {
         .with("database.port", mysql.port())
         .with("database.user", MySqlServer.USER)
         .with("database.password", MySqlServer.PASSWORD)
-        // MariaDB's driver would set the worker's zone by name, and the server has no zone tables.
-        .with("database.timezone", "disable")
         .with("database.server.id", 100_000 + COUNT.incrementAndGet())
         // The server has no names of time zones, and MariaDB's driver would send the worker's.
         .with("driver.timezone", "+00:00")
