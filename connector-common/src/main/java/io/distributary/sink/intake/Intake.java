@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -63,6 +64,7 @@ public final class Intake implements AutoCloseable {
 
   public void open(Collection<TopicPartition> partitions) {
     revoke(partitions);
+    dropUnassigned(context.assignment());
     for (TopicPartition partition : partitions) {
       ReplicaMetrics metrics = new ReplicaMetrics(outages);
       readers.put(partition, new PartitionReader(connector, partition, metrics, context, inbox));
@@ -82,12 +84,16 @@ public final class Intake implements AutoCloseable {
     long bytes = 0;
     TopicPartition partition = null;
     PartitionReader reader = null;
+    Map<TopicPartition, Long> unread = new HashMap<>();
     for (SinkRecord record : records) {
       if (partition == null
           || partition.partition() != record.originalKafkaPartition()
           || !partition.topic().equals(record.originalTopic())) {
         partition = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
         reader = readers.get(partition);
+        if (reader == null) {
+          unread.putIfAbsent(partition, record.originalKafkaOffset());
+        }
       }
       Arrival arrival = reader == null ? null : reader.read(record, format);
       if (arrival != null) {
@@ -99,7 +105,27 @@ public final class Intake implements AutoCloseable {
       inbox.add(arrivals, bytes);
     }
     hasRoom = inbox.awaitRoom(hasRoom ? ROOM_WAIT_MS : POLL_MS);
-    steer();
+    followAssignment(unread);
+  }
+
+  /**
+   * A pause or resume that breaks into a rebalance makes Connect leave out open(), and later
+   * close(), for partitions that it assigns all the same.
+   *
+   * @param unread the first offset that was dropped for want of a reader
+   */
+  private void followAssignment(Map<TopicPartition, Long> unread) {
+    Set<TopicPartition> assigned = context.assignment();
+    if (readers.keySet().equals(assigned)) {
+      steer();
+    } else {
+      unread.forEach(context::offset);
+      open(assigned.stream().filter(partition -> !readers.containsKey(partition)).toList());
+    }
+  }
+
+  private void dropUnassigned(Set<TopicPartition> assigned) {
+    revoke(readers.keySet().stream().filter(partition -> !assigned.contains(partition)).toList());
   }
 
   /** The offsets that the store holds, as far as Connect has read. */

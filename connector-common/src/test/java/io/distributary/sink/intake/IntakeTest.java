@@ -11,19 +11,26 @@ import io.distributary.sink.store.Store;
 import io.distributary.sink.store.StoreType;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** After a pause or resume, Connect polls for a minute unless it gets records or a new timeout. */
+/** A pause or resume breaks off whatever Connect's consumer is doing, which must stall no task. */
 class IntakeTest {
+  private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
+
+  private final Set<TopicPartition> assigned = new HashSet<>();
   private final List<String> calls = new ArrayList<>();
+  private final Outages outages = new Outages();
   private final Inbox inbox = new Inbox(1000);
 
   @AutoClose
@@ -32,7 +39,7 @@ class IntakeTest {
           new SinkConfig(new NoStore(), Map.of("name", "intake")),
           recordingContext(),
           inbox,
-          new Outages(),
+          outages,
           new KnownColumns());
 
   @Test
@@ -44,7 +51,8 @@ class IntakeTest {
               return inbox.take(0);
             });
     new Thread(writer).start();
-    intake.open(List.of(new TopicPartition("orders", 0)));
+    assigned.add(ORDERS);
+    intake.open(assigned);
     writer.get();
     assertThat(calls).contains("offset").doesNotContain("pause");
   }
@@ -56,12 +64,30 @@ class IntakeTest {
     assertThat(calls).containsExactly("timeout");
   }
 
+  @Test
+  void theAssignmentIsFollowedEvenIfConnectLeavesOutOpenAndClose() throws InterruptedException {
+    outages.begin();
+    assigned.add(ORDERS);
+    intake.put(List.of(new SinkRecord("orders", 0, null, null, null, new byte[0], 7)));
+    Inbox.Delivery delivery = inbox.take(0);
+    assertThat(delivery.claims()).map(tenure -> tenure.partition).containsExactly(ORDERS);
+    assertThat(delivery.arrivals()).isEmpty();
+    assertThat(calls).as("the dropped record is read again").contains("offset");
+
+    assigned.clear();
+    intake.put(List.of());
+    assertThat(delivery.claims().get(0).hasEnded()).isTrue();
+  }
+
   private SinkTaskContext recordingContext() {
     return (SinkTaskContext)
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
             new Class<?>[] {SinkTaskContext.class},
-            (proxy, method, arguments) -> calls.add(method.getName()));
+            (proxy, method, arguments) -> {
+              calls.add(method.getName());
+              return method.getName().equals("assignment") ? assigned : null;
+            });
   }
 
   private static final class NoStore implements StoreType {
