@@ -20,6 +20,8 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.Socket;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.Connection;
@@ -37,6 +39,7 @@ final class DumpConnection extends InputStream {
   private static final int FIRST_REPLICA_ID = 1 << 30;
 
   private final MySqlPool pool;
+  private final Socket socket;
   private final InputStream wire;
   private final byte[] packetHeader = new byte[4];
   private int leftInPacket;
@@ -57,6 +60,7 @@ final class DumpConnection extends InputStream {
       NativeProtocol protocol =
           ((NativeSession) connection.unwrap(MysqlConnection.class).getSession()).getProtocol();
       protocol.sendCommand(dumpCommand(start), true, 0);
+      this.socket = protocol.getSocketConnection().getMysqlSocket();
       this.wire =
           new BufferedInputStream(protocol.getSocketConnection().getMysqlInput(), 64 * 1024);
     } catch (SQLException | IOException | UnavailableException e) {
@@ -118,6 +122,12 @@ final class DumpConnection extends InputStream {
   /** Any thread may call it, to end a read. */
   @Override
   public void close() {
+    try {
+      // Closing TLS first reads for as long as this allows, which is until the next heartbeat.
+      socket.setSoTimeout(1);
+    } catch (SocketException closedAlready) {
+      // Nothing is left to wait for.
+    }
     // Closing the pool aborts the connection that is in use.
     pool.close();
   }
