@@ -30,6 +30,7 @@ final class PartitionReader implements AutoCloseable {
   private @Nullable Continuity continuity;
   private @Nullable SnapshotRun run;
   private boolean paused;
+  private boolean steered;
   private boolean holdsDataset;
   private boolean gotRecords;
   private long quietSinceMs;
@@ -108,12 +109,14 @@ final class PartitionReader implements AutoCloseable {
     if (offset != Position.UNKNOWN) {
       context.offset(partition, offset);
     }
-    if (read && paused) {
+    // Connect keeps a partition paused across a rebalance, so a new reader may find it so.
+    if (read && (paused || !steered)) {
       context.resume(partition);
     } else if (!read && !paused) {
       context.pause(partition);
     }
     paused = !read;
+    steered = true;
     return paused;
   }
 

@@ -43,7 +43,7 @@ class IntakeTest {
           new KnownColumns());
 
   @Test
-  void aPartitionThatIsClaimedPromptlyIsNeverPaused() throws Exception {
+  void aPartitionThatIsClaimedPromptlyIsReadEvenIfItsLastReaderPausedIt() throws Exception {
     FutureTask<?> writer =
         new FutureTask<>(
             () -> {
@@ -54,7 +54,7 @@ class IntakeTest {
     assigned.add(ORDERS);
     intake.open(assigned);
     writer.get();
-    assertThat(calls).contains("offset").doesNotContain("pause");
+    assertThat(calls).contains("offset", "resume").doesNotContain("pause");
   }
 
   @Test

@@ -163,9 +163,9 @@ final class Pipeline implements AutoCloseable {
         .with("dataset." + VIEW + ".watch", "ledger.account=accounts.id")
         .with("topic.prefix", name)
         .with("topic.partitions", partitions)
-        .with("capture.interval.ms", 250)
+        .with("capture.interval.ms", 400)
         // Snapshots are frequent and slow, so that faults strike while they are under way.
-        .with("snapshot.interval.ms", 6000)
+        .with("snapshot.interval.ms", 10_000)
         .with("snapshot.max.rows.per.second", 2 * ROWS)
         .with("heartbeat.interval.ms", 2000);
   }

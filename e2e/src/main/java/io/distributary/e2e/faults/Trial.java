@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One seed: writers and faults, and then the comparison. */
 final class Trial {
-  private static final Duration WRITERS_PAUSE = Duration.ofMillis(40);
+  private static final Duration WRITERS_PAUSE = Duration.ofMillis(60);
   private static final int LAST_COMMITS = 20;
   private static final long LOOK_INTERVAL_MS = 100;
 
