@@ -49,7 +49,7 @@ public final class Uninstallation {
         "curl -fsS --retry 8 --retry-all-errors"
             + (installation.hasLogin() ? " -u \"$DISTRIBUTARY_CONNECT_LOGIN\"" : "");
     script
-        .section("Delete the connector " + connector.name() + ", with its offsets.")
+        .section("Delete the connector " + connector.name() + ".")
         .shell(curl + " -X PUT " + url + "/stop");
     if (connector.kind() != Kind.SOURCE) {
       script.shell(curl + " -X DELETE " + url + "/offsets");

@@ -35,7 +35,7 @@ final class Browser extends Server {
                 "--disable-component-update",
                 "--disable-dev-shm-usage",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost",
-                "--window-size=1200,900",
+                "--window-size=1200,960",
                 "--user-data-dir=" + folder().resolve("profile")));
     if (new UnixSystem().getUid() == 0) {
       options.add("--no-sandbox");

@@ -177,10 +177,7 @@ class MonitoringTest {
 
   private void awaitOnPage(String selector, String start) {
     Await.untilAsserted(
-        () ->
-            assertThat(browser.texts(selector))
-                .as("%s", page.report())
-                .anyMatch(text -> text.startsWith(start)));
+        () -> assertThat(browser.texts(selector)).anyMatch(text -> text.startsWith(start)));
   }
 
   private static JsonNode line(JsonNode report, String connector) {
