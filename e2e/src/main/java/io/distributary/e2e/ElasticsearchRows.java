@@ -13,7 +13,10 @@ public final class ElasticsearchRows {
 
   /** All documents that the index has acknowledged, refreshed or not. */
   public static Rows read(ElasticsearchServer server, String index) {
-    Http http = server.http();
+    return read(server.http(), index);
+  }
+
+  public static Rows read(Http http, String index) {
     http.send("POST", "/" + index + "/_refresh");
     NavigableMap<String, JsonNode> byId = new TreeMap<>();
     JsonNode page = http.get("/" + index + "/_search?scroll=1m&size=5000&sort=_doc");

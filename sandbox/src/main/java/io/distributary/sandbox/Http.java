@@ -11,6 +11,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 
 /** JSON over plain HTTP, as Connect and Elasticsearch speak it. */
 public final class Http {
@@ -25,6 +27,7 @@ public final class Http {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private final String baseUrl;
+  private final String[] headers;
 
   /** The server answered with a status of 300 or more. */
   public static final class Refusal extends SandboxException {
@@ -43,7 +46,18 @@ public final class Http {
   }
 
   public Http(String baseUrl) {
+    this(baseUrl, "Content-Type", "application/json");
+  }
+
+  private Http(String baseUrl, String... headers) {
     this.baseUrl = baseUrl;
+    this.headers = headers;
+  }
+
+  public Http withLogin(String user, String password) {
+    byte[] login = (user + ":" + password).getBytes(StandardCharsets.UTF_8);
+    String basic = "Basic " + Base64.getEncoder().encodeToString(login);
+    return new Http(baseUrl, headers[0], headers[1], "Authorization", basic);
   }
 
   public JsonNode get(String path) {
@@ -60,7 +74,7 @@ public final class Http {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(baseUrl + path))
             .timeout(Await.DEADLINE)
-            .header("Content-Type", "application/json")
+            .headers(headers)
             .method(method, BodyPublishers.ofString(text))
             .build();
     HttpResponse<String> response = Io.get(() -> CLIENT.send(request, BodyHandlers.ofString()));
