@@ -24,6 +24,10 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
     </dependency>
@@ -43,11 +47,6 @@
     <dependency>
       <groupId>io.distributary</groupId>
       <artifactId>distributary-connector-source</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>connect-api</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

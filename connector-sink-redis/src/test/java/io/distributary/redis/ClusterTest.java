@@ -67,7 +67,8 @@ class ClusterTest {
         Jedis target = Servers.connect(to)) {
       target.clusterSetSlotImporting(0, source.clusterMyId());
       source.clusterSetSlotMigrating(0, target.clusterMyId());
-      for (List<String> left; !(left = source.clusterGetKeysInSlot(0, 1)).isEmpty(); ) {
+      while (source.clusterCountKeysInSlot(0) > 0) {
+        List<String> left = source.clusterGetKeysInSlot(0, 1);
         sink.catchUp();
         send.run();
         source.migrate(to.host(), to.port(), left.get(0), 0, 60_000);

@@ -6,6 +6,7 @@ import io.distributary.sandbox.RedisServer;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Response;
@@ -25,16 +26,21 @@ public final class RedisRows {
   /** The hashes and JSON strings whose keys are {@code prefix:id}. */
   public static Rows read(RedisServer server, String prefix) {
     NavigableMap<String, JsonNode> byId = new TreeMap<>();
+    return new Rows(byId, forEach(server, prefix, byId::put));
+  }
+
+  /** The same rows, one at a time. Returns whether there were hashes among them. */
+  public static boolean forEach(
+      RedisServer server, String prefix, BiConsumer<String, JsonNode> action) {
     try (Jedis jedis = connect(server)) {
-      read(jedis, prefix, "hash", byId);
-      boolean hashes = !byId.isEmpty();
-      read(jedis, prefix, "string", byId);
-      return new Rows(byId, hashes);
+      read(jedis, prefix, "string", action);
+      return read(jedis, prefix, "hash", action);
     }
   }
 
-  private static void read(
-      Jedis jedis, String prefix, String type, NavigableMap<String, JsonNode> byId) {
+  private static boolean read(
+      Jedis jedis, String prefix, String type, BiConsumer<String, JsonNode> action) {
+    boolean found = false;
     ScanParams matching = new ScanParams().match(prefix + ":*").count(5000);
     String cursor = ScanParams.SCAN_POINTER_START;
     do {
@@ -51,9 +57,11 @@ public final class RedisRows {
         Object value = values.get(i).get();
         JsonNode row =
             value instanceof String text ? Rows.json(text) : Http.JSON.valueToTree(value);
-        byId.put(keys.get(i).substring(prefix.length() + 1), row);
+        action.accept(keys.get(i).substring(prefix.length() + 1), row);
+        found = true;
       }
       cursor = page.getCursor();
     } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+    return found;
   }
 }

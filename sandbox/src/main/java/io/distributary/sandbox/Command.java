@@ -21,6 +21,7 @@ public final class Command {
   private final List<String> words = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
   private @Nullable File folder;
+  private File input = new File("/dev/null");
 
   public Command(Object... words) {
     add(words);
@@ -45,6 +46,11 @@ public final class Command {
 
   public Command in(Path workingFolder) {
     folder = workingFolder.toFile();
+    return this;
+  }
+
+  public Command reading(Path standardInput) {
+    input = standardInput.toFile();
     return this;
   }
 
@@ -81,7 +87,7 @@ public final class Command {
     ProcessBuilder builder =
         new ProcessBuilder(new ArrayList<>(words))
             .directory(folder)
-            .redirectInput(new File("/dev/null"))
+            .redirectInput(input)
             .redirectErrorStream(true)
             .redirectOutput(Redirect.appendTo(log.toFile()));
     builder.environment().putAll(environment);

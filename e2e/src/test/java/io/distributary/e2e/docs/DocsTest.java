@@ -3,6 +3,7 @@ package io.distributary.e2e.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.e2e.Administrator;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.MySqlRows;
 import io.distributary.e2e.Project;
@@ -10,7 +11,6 @@ import io.distributary.e2e.Rows;
 import io.distributary.e2e.Scenario;
 import io.distributary.e2e.Stack;
 import io.distributary.e2e.Store;
-import io.distributary.e2e.operations.Administrator;
 import io.distributary.e2e.operations.Cli;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Http;

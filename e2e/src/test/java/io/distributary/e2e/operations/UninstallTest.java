@@ -2,6 +2,7 @@ package io.distributary.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.e2e.Administrator;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.MySqlRows;
 import io.distributary.e2e.Scenario;

@@ -1,4 +1,4 @@
-package io.distributary.e2e.operations;
+package io.distributary.e2e;
 
 import io.distributary.sandbox.Command;
 import io.distributary.sandbox.Io;

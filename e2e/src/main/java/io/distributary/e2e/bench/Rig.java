@@ -1,0 +1,163 @@
+package io.distributary.e2e.bench;
+
+import io.distributary.e2e.Config;
+import io.distributary.e2e.Stack;
+import io.distributary.e2e.bench.Series.Sample;
+import io.distributary.e2e.bench.Series.Unit;
+import io.distributary.sandbox.ConnectClient;
+import io.distributary.sandbox.ConnectWorker;
+import io.distributary.sandbox.Io;
+import io.distributary.sandbox.SandboxException;
+import io.distributary.sandbox.Workspace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+
+/** The servers that all cases share, and how a run on them is timed. */
+final class Rig implements AutoCloseable {
+  static final String IDLE_SINK = "io.distributary.e2e.bench.IdleSink";
+
+  private static final long POLL_MS = 5;
+  private static final int POLLS_BETWEEN_CHECKS = 400;
+  private static final long PATIENCE_NANOS = 20 * 60_000_000_000L;
+
+  final Options options;
+  final Stack stack = new Stack();
+  final ConnectClient connect;
+  final WorkerMeter meter;
+
+  private final ConnectWorker worker;
+  private final Map<String, Series> measured = new HashMap<>();
+  private final Set<String> topics = new HashSet<>();
+  private int names;
+
+  Rig(Options options) {
+    this.options = options;
+    this.worker =
+        stack
+            .newWorker("bench")
+            .heap(options.heap)
+            .jvmOptions(options.jvmOptions.toArray(String[]::new))
+            .withJmx()
+            .plugin(Stack.debezium())
+            .plugin(idleSink());
+    if (options.peer != null) {
+      worker.plugin(options.peer.plugin);
+    }
+    this.connect = worker.start().client();
+    this.meter = new WorkerMeter(worker);
+  }
+
+  /** {@link IdleSink} as a plugin. Only the worker has the classes that it needs to load. */
+  private static Path idleSink() {
+    Path folder = Workspace.newFolder("idle-sink");
+    Path classes = folder.resolve(Rig.class.getPackageName().replace('.', '/'));
+    Path services = folder.resolve("META-INF/services");
+    Io.run(() -> Files.createDirectories(classes));
+    Io.run(() -> Files.createDirectories(services));
+    for (String name : List.of("IdleSink.class", "IdleSink$IdleTask.class")) {
+      Io.run(() -> Files.copy(Rig.class.getResourceAsStream(name), classes.resolve(name)));
+    }
+    Io.write(services.resolve("org.apache.kafka.connect.sink.SinkConnector"), IDLE_SINK);
+    return folder;
+  }
+
+  String newName() {
+    return "bench" + ++names;
+  }
+
+  Workload workload(Workload.Shape shape, double shareOfRecords) {
+    return Workload.of(shape, (int) (options.records * shareOfRecords), options.seed);
+  }
+
+  /**
+   * Warms up and then measures.
+   *
+   * @param run is told whether it is the last, which checks the final contents in full
+   */
+  Series repeat(String name, Unit unit, Function<Boolean, Sample> run) {
+    Series series = new Series(name, unit, new ArrayList<>());
+    for (int n = 1 - options.warmUps; n <= options.runs; n++) {
+      Sample sample = run.apply(n == options.runs);
+      System.err.printf(
+          "  %s, %s: %s%n", name, n < 1 ? "warm-up" : "run " + n, series.format(sample.value()));
+      if (n >= 1) {
+        series.samples().add(sample);
+      }
+    }
+    return series;
+  }
+
+  /** A baseline that several cases share. */
+  Series once(String key, Supplier<Series> measure) {
+    return measured.computeIfAbsent(key, any -> measure.get());
+  }
+
+  /** The rate from when the first record shows until the last does. */
+  Sample time(String connector, int records, BooleanSupplier first, BooleanSupplier last) {
+    await(connector, first);
+    double cpuBefore = meter.cpuSeconds();
+    double seconds = Stopwatch.seconds(() -> await(connector, last));
+    return new Sample(records / seconds, meter.cpuSeconds() - cpuBefore, meter.peakHeapBytes());
+  }
+
+  /** Polls often, for timing's sake. */
+  void await(String connector, BooleanSupplier condition) {
+    await(connector, POLL_MS, condition);
+  }
+
+  void await(String connector, long pauseMs, BooleanSupplier condition) {
+    long start = System.nanoTime();
+    for (int polls = 1; !condition.getAsBoolean(); polls++) {
+      Io.run(() -> Thread.sleep(pauseMs));
+      if (polls % POLLS_BETWEEN_CHECKS == 0) {
+        connect.requireNoFailure(connector);
+      }
+      if (System.nanoTime() - start > PATIENCE_NANOS) {
+        throw new SandboxException(connector + " has made no end; see " + worker.logFile());
+      }
+    }
+  }
+
+  /** Creates a connector without waiting for it, and returns its name. */
+  String launch(Config config) {
+    String connector = config.getOrDefault("name", newName());
+    meter.reset();
+    connect.put(connector, config);
+    return connector;
+  }
+
+  /** Deleting alone would leave its tasks to stop during the next run. */
+  void remove(String connector) {
+    connect.stop(connector);
+    connect.delete(connector);
+  }
+
+  /** The records in a topic's first partition; 0 until it exists. */
+  long size(String topic) {
+    if (!topics.contains(topic) && !stack.topics().names().contains(topic)) {
+      return 0;
+    }
+    topics.add(topic);
+    TopicPartition partition = new TopicPartition(topic, 0);
+    var ends = stack.topics().admin().listOffsets(Map.of(partition, OffsetSpec.latest()));
+    return Io.get(() -> ends.partitionResult(partition).get()).offset();
+  }
+
+  @Override
+  public void close() {
+    worker.stop();
+    worker.close();
+    stack.close();
+  }
+}

@@ -1,0 +1,45 @@
+package io.distributary.e2e.bench;
+
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** The timed runs of one measurement. */
+record Series(String name, Unit unit, List<Sample> samples) {
+  enum Unit {
+    RECORDS_A_SECOND,
+    MILLISECONDS
+  }
+
+  /** The last two are the worker's, and 0 where it took no part. */
+  record Sample(double value, double cpuSeconds, long peakHeapBytes) {
+    static Sample of(double value) {
+      return new Sample(value, 0, 0);
+    }
+  }
+
+  double median() {
+    return median(Sample::value);
+  }
+
+  double median(ToDoubleFunction<Sample> figure) {
+    double[] sorted = samples.stream().mapToDouble(figure).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
+  long peakHeapBytes() {
+    return samples.stream().mapToLong(Sample::peakHeapBytes).max().orElse(0);
+  }
+
+  /** The median, and the lowest and highest run. */
+  String describe() {
+    var range = samples.stream().mapToDouble(Sample::value).summaryStatistics();
+    return "%s (%s to %s)"
+        .formatted(format(median()), format(range.getMin()), format(range.getMax()));
+  }
+
+  String format(double value) {
+    return unit == Unit.MILLISECONDS
+        ? "%.0f ms".formatted(value)
+        : value < 20_000 ? "%.1fk/s".formatted(value / 1000) : "%.0fk/s".formatted(value / 1000);
+  }
+}
