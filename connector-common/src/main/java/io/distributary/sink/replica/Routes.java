@@ -1,12 +1,12 @@
 package io.distributary.sink.replica;
 
 import io.distributary.protocol.Location;
+import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Replay;
 import io.distributary.sink.state.PartitionState.Written;
 import io.distributary.sink.state.Position;
 import io.distributary.sink.state.Source;
-import io.distributary.sink.target.Route;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
+import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.TargetState.Grant;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.RejectedWritesException.Rejection;
@@ -11,7 +12,6 @@ import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
 import io.distributary.sink.store.RowScan.Scope;
 import io.distributary.sink.store.Write;
-import io.distributary.sink.target.Route;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,8 +1,8 @@
 package io.distributary.sink.replica;
 
+import io.distributary.sink.routing.Route;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.Write;
-import io.distributary.sink.target.Route;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.distributary.sink.replica;
 
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.input.InputFormat;
+import io.distributary.sink.routing.Targets;
 import io.distributary.sink.store.Store;
-import io.distributary.sink.target.Targets;
 
 /** What the partitions of a task share on the writer's thread. */
 record Workbench(

@@ -47,6 +47,7 @@ final class Rig implements AutoCloseable {
         stack
             .newWorker("bench")
             .heap(options.heap)
+            .jvmOptions("-Xms" + options.heap)
             .jvmOptions(options.jvmOptions.toArray(String[]::new))
             .withJmx()
             .plugin(Stack.debezium())

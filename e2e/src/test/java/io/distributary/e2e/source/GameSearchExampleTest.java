@@ -2,8 +2,6 @@ package io.distributary.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.Project;
 import io.distributary.e2e.Rows;
@@ -13,7 +11,6 @@ import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Io;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,16 +97,7 @@ class GameSearchExampleTest {
 
   /** The query gives the comments in no order. */
   private static Rows sorted(Rows rows) {
-    Rows parsed = rows.withJsonColumns("comments");
-    for (JsonNode row : parsed.byId().values()) {
-      List<JsonNode> comments =
-          row.get("comments")
-              .valueStream()
-              .sorted(Comparator.comparing(JsonNode::toString))
-              .toList();
-      ((ObjectNode) row).putArray("comments").addAll(comments);
-    }
-    return parsed;
+    return rows.withSortedArray("comments");
   }
 
   private long count(String action) {

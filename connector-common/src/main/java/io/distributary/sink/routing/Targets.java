@@ -1,4 +1,4 @@
-package io.distributary.sink.target;
+package io.distributary.sink.routing;
 
 import static io.distributary.protocol.BadRecordException.quote;
 

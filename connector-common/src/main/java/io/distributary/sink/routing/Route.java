@@ -1,4 +1,4 @@
-package io.distributary.sink.target;
+package io.distributary.sink.routing;
 
 import io.distributary.protocol.Entity;
 import io.distributary.sink.state.TargetState;

@@ -1,4 +1,4 @@
-package io.distributary.sink.target;
+package io.distributary.sink.routing;
 
 import io.distributary.base.SettingException;
 import io.distributary.sink.config.SinkConfig;
