@@ -46,11 +46,6 @@
     </dependency>
     <dependency>
       <groupId>io.distributary</groupId>
-      <artifactId>distributary-connector-source</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.distributary</groupId>
       <artifactId>distributary-protocol</artifactId>
       <scope>test</scope>
     </dependency>

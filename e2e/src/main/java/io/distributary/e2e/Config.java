@@ -1,7 +1,10 @@
 package io.distributary.e2e;
 
+import io.distributary.sandbox.Http;
 import io.distributary.sandbox.Io;
+import io.distributary.sandbox.Workspace;
 import java.io.StringReader;
+import java.nio.file.Path;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.List;
@@ -71,6 +74,12 @@ public final class Config extends AbstractMap<String, String> {
         .with("errors.deadletterqueue.topic.name", topic)
         .with("errors.deadletterqueue.topic.replication.factor", 1)
         .with("errors.deadletterqueue.context.headers.enable", true);
+  }
+
+  /** A new file with these settings, for the operator's commands. */
+  public Path saved() {
+    Path file = Workspace.newFolder("config").resolve("connector.json");
+    return Io.write(file, Http.JSON.valueToTree(settings).toString());
   }
 
   @Override

@@ -5,10 +5,8 @@ import io.distributary.e2e.Config;
 import io.distributary.e2e.Project;
 import io.distributary.e2e.Stack;
 import io.distributary.sandbox.Command;
-import io.distributary.sandbox.Http;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.MySqlServer;
-import io.distributary.sandbox.Workspace;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -86,8 +84,7 @@ final class Shop {
   /** Installs the triggers that the CLI prints for this source. */
   Config withTriggers(Config source) {
     Config named = source.with("name", rig.newName());
-    Path file = Workspace.newFolder("triggers").resolve("source.json");
-    Io.run(() -> Http.JSON.writeValue(file.toFile(), named));
+    Path file = named.saved();
     new Administrator(rig.stack.mysql())
         .follow(new Command(Project.ROOT.resolve("distributary"), "triggers", file).run());
     return named;

@@ -2,13 +2,15 @@ package io.distributary.e2e.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.e2e.Administrator;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.MySqlRows;
 import io.distributary.e2e.Rows;
 import io.distributary.e2e.Scenario;
+import io.distributary.e2e.operations.Cli;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.MySqlServer;
-import io.distributary.source.admin.SourceAdmin;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -115,9 +117,8 @@ class ConvergenceTest {
   void aLateCommitToTheChangeTableIsNotLost() throws SQLException {
     s.sql("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (0)");
     Config source = s.source("t").with("capture", "table");
-    try (SourceAdmin admin = new SourceAdmin(source.with("name", s.name("source")))) {
-      s.sql(admin.triggerSql().toArray(String[]::new));
-    }
+    Path file = source.with("name", s.name("source")).saved();
+    new Administrator(s.stack().mysql()).follow(Cli.print("triggers", file));
     s.start("source", source);
     s.startSinks("t");
     s.awaitCopies("t");
