@@ -2,12 +2,12 @@ package io.distributary.protocol;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import java.io.IOException;
 
 /** A streaming parser over bytes that knows where in them each value lies. */
@@ -28,12 +28,12 @@ final class Json implements AutoCloseable {
     T from(Json json) throws IOException;
   }
 
-  final JsonParser parser;
+  final UTF8StreamJsonParser parser;
   final byte[] bytes;
   private final int base;
 
   private Json(byte[] bytes, int start, int end) throws IOException {
-    this.parser = FACTORY.createParser(bytes, start, end - start);
+    this.parser = (UTF8StreamJsonParser) FACTORY.createParser(bytes, start, end - start);
     this.bytes = bytes;
     this.base = start;
   }
@@ -54,7 +54,8 @@ final class Json implements AutoCloseable {
   }
 
   int tokenStart() {
-    return base + (int) parser.currentTokenLocation().getByteOffset();
+    // The parser notes the offset once it has read the token's first byte.
+    return base + (int) parser.getTokenCharacterOffset() - 1;
   }
 
   /** Passes over the current value. Returns its end, or {@link Value#END_UNKNOWN} for a scalar. */

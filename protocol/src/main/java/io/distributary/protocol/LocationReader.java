@@ -18,6 +18,7 @@ final class LocationReader {
   private static final int INDEX = 4;
   private static final int ID = 5;
 
+  private final FieldOrder order = new FieldOrder("location", FIELDS);
   private final RowReader keys = new RowReader();
   private final @Nullable Value[] lastValues = new Value[FIELDS.size()];
   private final String[] lastNames = new String[FIELDS.size()];
@@ -30,8 +31,7 @@ final class LocationReader {
     Row keyColumns = null;
     int seen = 0;
     int given = 0;
-    for (String name; (name = in.parser.nextFieldName()) != null; ) {
-      int field = MessageDecoder.fieldNumber("location", name, FIELDS, seen);
+    for (int field; (field = order.next(in, seen)) != FieldOrder.END; ) {
       seen |= 1 << field;
       JsonToken token = in.parser.nextToken();
       if (token == JsonToken.VALUE_NULL) {

@@ -38,6 +38,7 @@ public final class MessageDecoder {
   // Leaves room to add a timestamp, and stays exact in a Redis script's doubles.
   private static final long LATEST_EXPIRY = 1L << 52;
 
+  private final FieldOrder order = new FieldOrder("the message", FIELDS);
   private final LocationReader locations = new LocationReader();
   private final RowReader entities = new RowReader();
   private final RowReader origins = new RowReader();
@@ -103,8 +104,9 @@ public final class MessageDecoder {
     Expiry expiry = null;
     Set<String> jsonNulls = Set.of();
     int seen = 0;
-    for (String name; (name = in.parser.nextFieldName()) != null; ) {
-      seen |= 1 << fieldNumber("the message", name, FIELDS, seen);
+    for (int field; (field = order.next(in, seen)) != FieldOrder.END; ) {
+      seen |= 1 << field;
+      String name = FIELDS.get(field);
       boolean isNull = in.parser.nextToken() == JsonToken.VALUE_NULL;
       if (isNull && !name.equals("expire_at")) {
         continue;
@@ -127,18 +129,6 @@ public final class MessageDecoder {
     checkCompanions(action, origin, expiry);
     return new Message(
         origin, location, action, EntityReader.read(location, action, entity), expiry, jsonNulls);
-  }
-
-  /** A field's place among the known ones. {@code seen} has a bit for each that came before. */
-  static int fieldNumber(String owner, String name, List<String> known, int seen) {
-    int number = known.indexOf(name);
-    if (number < 0) {
-      throw Fields.unknown(owner, name, known);
-    }
-    if ((seen & 1 << number) != 0) {
-      throw new BadRecordException(owner + " repeats the field " + quote(name));
-    }
-    return number;
   }
 
   private static Row object(String name, RowReader reader, Json in) throws IOException {

@@ -2,6 +2,8 @@ package io.distributary.protocol;
 
 import static io.distributary.protocol.BadRecordException.quote;
 
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,14 +11,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads objects into rows. It remembers their shapes, so each is checked and stored once. */
 final class RowReader {
   private static final int NAME_CHARACTERS_REMEMBERED = 200_000;
+  private static final int MOST_SPELLINGS = 1000;
 
-  private final Map<List<String>, List<String>> shapes = new HashMap<>();
+  private final Map<List<String>, Shape> shapes = new HashMap<>();
   private int remembered;
-  private List<String> last = List.of();
+  private Shape last = new Shape(List.of(), List.of());
+
+  private record Shape(List<String> names, List<SerializedString> spellings) {}
 
   /** Reads the object that the parser stands on. */
   Row read(Json in) throws IOException {
@@ -30,12 +36,13 @@ final class RowReader {
 
   Row read(Json in, Passing passing) throws IOException {
     int start = in.tokenStart();
-    Slices values = new Slices(in.bytes, Math.min(last.size(), 128));
+    Slices values = new Slices(in.bytes, Math.min(last.names.size(), 128));
     List<String> other = null;
-    for (String name; (name = in.parser.nextFieldName()) != null; ) {
+    List<String> expected = last.names;
+    for (String name; (name = nextName(in, other == null ? values.size() : -1)) != null; ) {
       int index = values.size();
-      if (other == null && (index == last.size() || !last.get(index).equals(name))) {
-        other = new ArrayList<>(last.subList(0, index));
+      if (other == null && (index == expected.size() || !expected.get(index).equals(name))) {
+        other = new ArrayList<>(expected.subList(0, index));
       }
       if (other != null) {
         other.add(name);
@@ -44,14 +51,23 @@ final class RowReader {
       in.parser.nextToken();
       values.addBounds(in.tokenStart(), passing.over(name, in));
     }
-    if (other != null || values.size() < last.size()) {
-      last = shape(other != null ? other : last.subList(0, values.size()));
+    if (other != null || values.size() < expected.size()) {
+      last = shape(other != null ? other : expected.subList(0, values.size()));
     }
-    return new Row(new Value(in.bytes, start, in.tokenStart() + 1), last, values);
+    return new Row(new Value(in.bytes, start, in.tokenStart() + 1), last.names, values);
   }
 
-  private List<String> shape(List<String> names) {
-    List<String> known = shapes.get(names);
+  /** The parser compares an expected name faster than it looks up any name. */
+  private @Nullable String nextName(Json in, int index) throws IOException {
+    if (index < 0 || index >= last.spellings.size()) {
+      return in.parser.nextFieldName();
+    }
+    in.parser.nextFieldName(last.spellings.get(index));
+    return in.parser.hasToken(JsonToken.FIELD_NAME) ? in.parser.currentName() : null;
+  }
+
+  private Shape shape(List<String> names) {
+    Shape known = shapes.get(names);
     if (known != null) {
       return known;
     }
@@ -66,8 +82,11 @@ final class RowReader {
       }
       remembered += name.length() + 1;
     }
-    List<String> shape = List.copyOf(names);
-    shapes.put(shape, shape);
+    Shape shape =
+        new Shape(
+            List.copyOf(names),
+            names.stream().limit(MOST_SPELLINGS).map(SerializedString::new).toList());
+    shapes.put(shape.names, shape);
     return shape;
   }
 }

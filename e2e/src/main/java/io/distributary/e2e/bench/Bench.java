@@ -74,10 +74,11 @@ public final class Bench implements Callable<Integer> {
         results.addAll(each.getValue().apply(rig, each.getKey()));
       }
     } finally {
+      // A case that fails does not cost the results before it.
       System.out.print(Report.table(results));
-    }
-    if (options.chart != null) {
-      Io.write(options.chart, Report.chart(results));
+      if (options.chart != null) {
+        Io.write(options.chart, Report.chart(results));
+      }
     }
   }
 }

@@ -20,7 +20,7 @@ final class Options {
   int runs = 3;
 
   @Option(names = "--warm-ups", description = "Runs before those (default: ${DEFAULT-VALUE}).")
-  int warmUps = 1;
+  int warmUps = 2;
 
   @Option(names = "--seed", description = "Of the workload (default: ${DEFAULT-VALUE}).")
   long seed = 1;
