@@ -19,7 +19,7 @@ import java.util.function.IntPredicate;
 final class LatencyBench {
   private static final long NANOS_A_CHANGE = 1_000_000;
   private static final int WATCH_EVERY = 10;
-  private static final int CHANGES_A_RUN = 5000;
+  private static final int CHANGES_A_RUN = 3000;
 
   private record Commit(int id, long nanos) {}
 
