@@ -69,6 +69,10 @@ public final class Link {
     }
   }
 
+  public boolean checksForeignKeys() {
+    return checksForeignKeys;
+  }
+
   public void checkForeignKeys(boolean check) throws SQLException {
     if (check != checksForeignKeys) {
       execute("SET foreign_key_checks=" + (check ? 1 : 0));

@@ -39,19 +39,21 @@ public final class PreparedStatements {
     this.connection = connection.unwrap(JdbcConnection.class);
   }
 
+  /** Whether {@link #request} can do without the server. */
+  public boolean isPrepared(Form form, int repeats) {
+    return leastRecentFirst.containsKey(new Shape(form, repeats));
+  }
+
   /** Repeats the form once for each row of parameters. */
-  public void execute(Form form, List<@Nullable Object[]> rows) throws SQLException {
+  public Execution request(Form form, List<@Nullable Object[]> rows) throws SQLException {
     ServerPreparedStatement statement = prepared(new Shape(form, rows.size()));
     long bytes = bind(statement.getQueryBindings(), rows);
-    try {
-      statement.execute();
-    } finally {
-      // A statement holds on to its last values.
-      if (bytes > BYTES_KEPT_PER_PLACEHOLDER * form.width() * rows.size()
-          && !statement.isClosed()) {
-        statement.clearParameters();
-      }
+    Execution execution = new Execution(statement);
+    // A statement holds on to its last values.
+    if (bytes > BYTES_KEPT_PER_PLACEHOLDER * form.width() * rows.size()) {
+      statement.clearParameters();
     }
+    return execution;
   }
 
   /** JDBC's setters would take the connection's lock for each value. Returns the bytes of text. */

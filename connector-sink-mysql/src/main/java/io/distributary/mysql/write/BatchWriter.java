@@ -13,15 +13,13 @@ import io.distributary.mysql.template.Templates;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Location.StoreKind;
 import io.distributary.sink.store.RejectedWritesException;
-import io.distributary.sink.store.RejectedWritesException.Rejection;
 import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Applies a batch's writes within the caller's transaction. */
 public final class BatchWriter {
@@ -73,42 +71,29 @@ public final class BatchWriter {
       TableName name = tableOf(target);
       batch.open(target, visit.found(name) ? tables.current(link, name).orElse(null) : null);
     }
-    List<Rejection> refused = sendInSlices(link, batch, writes, WRITES_PER_TABLE * uses.size());
-    List<List<Step>> staged = batch.staged();
-    refused.addAll(batch.rejections().isEmpty() ? send(link, staged) : batch.rejections());
-    if (!refused.isEmpty()) {
-      throw new RejectedWritesException(refused);
+    Sender sender = new Sender(link);
+    try {
+      int slice = WRITES_PER_TABLE * uses.size();
+      for (int from = 0; from < writes.size(); from += slice) {
+        send(
+            batch.bind(writes.subList(from, Math.min(from + slice, writes.size()))), batch, sender);
+      }
+      sender.settle();
+      send(batch.staged(), batch, sender);
+    } finally {
+      sender.settle();
+    }
+    if (!sender.rejections().isEmpty() || !batch.rejections().isEmpty()) {
+      throw new RejectedWritesException(
+          Stream.concat(sender.rejections().stream(), batch.rejections().stream()).toList());
     }
     identities.leave(link, visit, byName);
   }
 
-  /** Another thread binds each slice while the server works on the one before. */
-  private static List<Rejection> sendInSlices(
-      Link link, BatchSteps batch, List<Write> writes, int size) throws SQLException {
-    List<Rejection> refused = new ArrayList<>();
-    List<List<Step>> groups = batch.bind(writes.subList(0, Math.min(size, writes.size())));
-    for (int from = size; from < writes.size(); from += size) {
-      List<Write> slice = writes.subList(from, Math.min(from + size, writes.size()));
-      boolean allGood = batch.rejections().isEmpty();
-      CompletableFuture<List<List<Step>>> next =
-          CompletableFuture.supplyAsync(
-              () -> batch.bind(slice), binding -> new Thread(binding, "distributary-bind").start());
-      try {
-        refused.addAll(allGood ? send(link, groups) : List.of());
-      } finally {
-        groups = next.join();
-      }
+  private static void send(List<List<Step>> groups, BatchSteps batch, Sender sender)
+      throws SQLException {
+    if (batch.rejections().isEmpty()) {
+      sender.send(groups);
     }
-    refused.addAll(batch.rejections().isEmpty() ? send(link, groups) : List.of());
-    return refused;
-  }
-
-  private static List<Rejection> send(Link link, List<List<Step>> groups) throws SQLException {
-    int forms = (int) groups.stream().map(group -> group.get(0).form()).distinct().count();
-    Sender sender = new Sender(link, forms);
-    for (List<Step> group : groups) {
-      sender.send(group);
-    }
-    return sender.rejections();
   }
 }

@@ -1,6 +1,7 @@
 package io.distributary.mysql.write;
 
 import io.distributary.jdbc.SqlFailure;
+import io.distributary.mysql.session.Execution;
 import io.distributary.mysql.session.Form;
 import io.distributary.mysql.session.Link;
 import io.distributary.mysql.session.PreparedStatements;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Sends steps within a transaction, many in a statement. A statement that meets a bad row is undone
  * and halved, so that each step succeeds or fails just as it would have alone.
  *
- * <p>Statements repeat their form a power of two times, so that few need to be prepared.
+ * <p>Statements repeat their form a power of two times, so that few need to be prepared. Each is
+ * built while the server works on the one before, so the connection is busy until {@link #settle}.
  */
 final class Sender {
   private static final int MOST_ROWS = 512;
@@ -25,27 +27,58 @@ final class Sender {
   private static final int MOST_BYTES = 1 << 20;
   private static final int PACKET_HEADROOM = 128;
 
+  private record Sent(List<Step> steps, Execution execution) {}
+
   private final Link link;
-  private final int placeholdersPerStatement;
   private final long bytesPerStatement;
   private final List<Rejection> rejections = new ArrayList<>();
+  private int placeholdersPerStatement;
+  private @Nullable Sent unanswered;
 
-  /** {@code forms} is how many different ones the batch has; all their sizes must stay prepared. */
-  Sender(Link link, int forms) {
+  Sender(Link link) {
     this.link = link;
-    this.placeholdersPerStatement =
-        Math.min(MOST_PLACEHOLDERS, PreparedStatements.PLACEHOLDER_BUDGET / (2 * forms + 1));
     this.bytesPerStatement = Math.min(MOST_BYTES, link.packetBytes() - PACKET_HEADROOM);
   }
 
+  /** Complete once all is settled. */
   List<Rejection> rejections() {
     return rejections;
   }
 
-  /** The steps share a form, and all or none belong to a dataset. */
-  void send(List<Step> steps) throws SQLException {
+  /** The steps of a group share a form, and all or none belong to a dataset. */
+  void send(List<List<Step>> groups) throws SQLException {
+    // All sizes of all forms must stay prepared.
+    int forms = (int) groups.stream().map(group -> group.get(0).form()).distinct().count();
+    placeholdersPerStatement =
+        Math.min(MOST_PLACEHOLDERS, PreparedStatements.PLACEHOLDER_BUDGET / (2 * forms + 1));
+    for (List<Step> group : groups) {
+      sendGroup(group);
+    }
+  }
+
+  /** Waits for the last statement. Returns whether that took no further use of the connection. */
+  boolean settle() throws SQLException {
+    Sent sent = unanswered;
+    unanswered = null;
+    if (sent == null) {
+      return true;
+    }
+    try {
+      sent.execution().await();
+      return true;
+    } catch (SQLException e) {
+      narrowDown(sent.steps(), refusalOf(e, sent.steps()));
+      return false;
+    }
+  }
+
+  private void sendGroup(List<Step> steps) throws SQLException {
     // A dataset reorders writes between rows.
-    link.checkForeignKeys(steps.get(0).write().dataset() == null);
+    boolean checksForeignKeys = steps.get(0).write().dataset() == null;
+    if (checksForeignKeys != link.checksForeignKeys()) {
+      settle();
+      link.checkForeignKeys(checksForeignKeys);
+    }
     int most = mostRepeats(steps.get(0).form());
     for (int from = 0; from < steps.size(); ) {
       int count = 0;
@@ -53,19 +86,37 @@ final class Sender {
         rows += steps.get(from + count).rows().size();
       }
       count = Integer.highestOneBit(count);
-      isolate(steps.subList(from, from + count));
+      sendAhead(steps.subList(from, from + count));
       from += count;
     }
   }
 
-  private void isolate(List<Step> steps) throws SQLException {
+  private void sendAhead(List<Step> steps) throws SQLException {
     Form form = steps.get(0).form();
-    Optional<SqlFailure> refusal = attempt(form, steps);
-    if (refusal.isEmpty()) {
+    List<@Nullable Object[]> rows = rowsOf(steps);
+    if (!undoesItself(form, rows) || !link.statements().isPrepared(form, rows.size())) {
+      settle();
+      isolate(steps);
       return;
     }
+    Execution execution = link.statements().request(form, rows);
+    if (!settle()) {
+      execution = link.statements().request(form, rows);
+    }
+    execution.send();
+    unanswered = new Sent(steps, execution);
+  }
+
+  private void isolate(List<Step> steps) throws SQLException {
+    Optional<SqlFailure> refusal = attempt(steps.get(0).form(), steps);
+    if (refusal.isPresent()) {
+      narrowDown(steps, refusal.get());
+    }
+  }
+
+  private void narrowDown(List<Step> steps, SqlFailure refusal) throws SQLException {
     if (steps.size() == 1) {
-      refused(steps.get(0), refusal.get());
+      refused(steps.get(0), refusal);
     } else {
       isolate(steps.subList(0, steps.size() / 2));
       isolate(steps.subList(steps.size() / 2, steps.size()));
@@ -97,26 +148,47 @@ final class Sender {
 
   /** Applies all of the steps, or none and says why. */
   private Optional<SqlFailure> attempt(Form form, List<Step> steps) throws SQLException {
-    List<@Nullable Object[]> rows = new ArrayList<>(steps.size());
-    steps.forEach(step -> rows.addAll(step.rows()));
-    int count = nextCount(form, rows);
-    boolean undoesItself = count == rows.size() && (count == 1 || form.kind() == Form.Kind.ROWS);
+    List<@Nullable Object[]> rows = rowsOf(steps);
+    boolean undoesItself = undoesItself(form, rows);
     if (!undoesItself) {
       link.execute("SAVEPOINT steps");
     }
     try {
-      for (int from = 0; from < rows.size(); from += count) {
-        count = from == 0 ? count : nextCount(form, rows.subList(from, rows.size()));
-        link.statements().execute(form, rows.subList(from, from + count));
+      for (int from = 0; from < rows.size(); ) {
+        int count = nextCount(form, rows.subList(from, rows.size()));
+        Execution execution = link.statements().request(form, rows.subList(from, from + count));
+        execution.send();
+        execution.await();
+        from += count;
       }
       return Optional.empty();
     } catch (SQLException e) {
-      SqlFailure refusal = Refusals.of(e, steps.get(0).write().action()).orElseThrow(() -> e);
+      SqlFailure refusal = refusalOf(e, steps);
       if (!undoesItself) {
         link.execute("ROLLBACK TO SAVEPOINT steps");
       }
       return Optional.of(refusal);
     }
+  }
+
+  /** Throws the failure on unless a record is to blame. */
+  private static SqlFailure refusalOf(SQLException e, List<Step> steps) throws SQLException {
+    return Refusals.of(e, steps.get(0).write().action()).orElseThrow(() -> e);
+  }
+
+  private static List<@Nullable Object[]> rowsOf(List<Step> steps) {
+    List<@Nullable Object[]> rows = new ArrayList<>(steps.size());
+    for (Step step : steps) {
+      for (int at = 0; at < step.rows().size(); at++) {
+        rows.add(step.rows().get(at));
+      }
+    }
+    return rows;
+  }
+
+  private boolean undoesItself(Form form, List<@Nullable Object[]> rows) {
+    return (rows.size() == 1 || form.kind() == Form.Kind.ROWS)
+        && nextCount(form, rows) == rows.size();
   }
 
   private int nextCount(Form form, List<@Nullable Object[]> rows) {
