@@ -24,7 +24,7 @@ public final class MavenArtifacts {
   }
 
   /** A folder with the contents of the archive {@code group:artifact:version:type}. */
-  static Path unpacked(String coordinate) {
+  public static Path unpacked(String coordinate) {
     return Cache.folder(
         name(coordinate),
         "Fetching " + coordinate,

@@ -72,6 +72,7 @@ public final class Bench implements Callable<Integer> {
       for (Map.Entry<String, Cases.Case> each : cases.entrySet()) {
         System.err.printf("[%d/%d] %s%n", ++number, cases.size(), each.getKey());
         results.addAll(each.getValue().apply(rig, each.getKey()));
+        rig.dropTopics();
       }
     } finally {
       // A case that fails does not cost the results before it.

@@ -31,6 +31,9 @@ final class Cases {
     Cases all = new Cases();
     all.addTargets();
     all.addOtherPaths();
+    all.tenfold("mysql", Cases::mysql);
+    all.tenfold("redis", Cases::hashes);
+    all.tenfold("es", Cases::elasticsearch);
     return all.cases;
   }
 
@@ -84,8 +87,13 @@ final class Cases {
   private void ceiling(String family, Function<Rig, Copy> copy, Shape shape, double target) {
     cases.put(
         family + (shape == LOAD ? "-load" : "-churn"),
-        (rig, name) ->
-            new SinkBench(rig, copy.apply(rig)).againstDirect(name, family, shape, target));
+        (rig, name) -> new SinkBench(rig, copy.apply(rig)).againstDirect(name, shape, target));
+  }
+
+  private void tenfold(String store, Function<Rig, Copy> copy) {
+    cases.put(
+        "tenfold-" + store,
+        (rig, name) -> new SinkBench(rig, copy.apply(rig)).tenfold(name, 0.9, 1.1));
   }
 
   private void latency(String store, Function<Rig, Copy> copy) {
@@ -109,8 +117,8 @@ final class Cases {
         (rig, name) -> {
           SinkBench sinks = new SinkBench(rig, copy.apply(rig));
           Workload its = workload.apply(rig);
-          Series ours = sinks.ours(name, its, encoding, settings);
-          return List.of(new Comparison(ours, sinks.oneAtATime(its, encoding), 1));
+          Trial ours = sinks.ours(name, its, encoding, settings);
+          return rig.compare(ours, 1, List.of(sinks.oneAtATime(its, encoding)));
         });
   }
 
@@ -118,9 +126,9 @@ final class Cases {
     Workload load = rig.workload(LOAD, 0.5);
     try (RedisCluster cluster = new RedisCluster(3)) {
       Copy copy = new RedisCopy(cluster.nodes(), cluster.url(), false);
-      Series ours = new SinkBench(rig, copy).ours(name, load, Encoding.PUT, Map.of());
-      Series single = new SinkBench(rig, hashes(rig)).oneAtATime(load, Encoding.PUT);
-      return List.of(new Comparison(ours, single, 1));
+      Trial ours = new SinkBench(rig, copy).ours(name, load, Encoding.PUT, Map.of());
+      Trial single = new SinkBench(rig, hashes(rig)).oneAtATime(load, Encoding.PUT);
+      return rig.compare(ours, 1, List.of(single));
     }
   }
 

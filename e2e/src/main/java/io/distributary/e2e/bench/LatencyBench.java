@@ -44,19 +44,21 @@ final class LatencyBench {
     String sink = rig.launch(copy.sink().with("topics", topic));
     IntPredicate visible = id -> copy.has("orders", id);
     rig.await(sink, () -> visible.test(lastId));
-    Series quiet = rig.repeat(name, MILLISECONDS, last -> forAWhile(sink, load, visible));
+    Series quiet =
+        rig.measure(new Trial(name, MILLISECONDS, last -> forAWhile(sink, load, visible)));
     Series busy =
-        rig.repeat(
-            name + ", snapshot",
-            MILLISECONDS,
-            last -> {
-              List<Double> delays = new ArrayList<>();
-              double cpuBefore = rig.meter.cpuSeconds();
-              while (delays.size() < CHANGES_A_RUN / WATCH_EVERY) {
-                delays.addAll(duringASnapshot(source, topic, load, visible));
-              }
-              return sample(delays, cpuBefore);
-            });
+        rig.measure(
+            new Trial(
+                name + ", snapshot",
+                MILLISECONDS,
+                last -> {
+                  List<Double> delays = new ArrayList<>();
+                  double cpuBefore = rig.meter.cpuSeconds();
+                  while (delays.size() < CHANGES_A_RUN / WATCH_EVERY) {
+                    delays.addAll(duringASnapshot(source, topic, load, visible));
+                  }
+                  return sample(delays, cpuBefore);
+                }));
     rig.remove(sink);
     rig.remove(source);
     rig.stack.topics().delete(topic);
@@ -74,7 +76,8 @@ final class LatencyBench {
     IntPredicate visible = id -> rig.size(topic) > id;
     rig.await(source, () -> visible.test(lastId));
     Series series =
-        rig.repeat("Debezium to Kafka", MILLISECONDS, last -> forAWhile(source, load, visible));
+        rig.measure(
+            new Trial("Debezium to Kafka", MILLISECONDS, last -> forAWhile(source, load, visible)));
     rig.remove(source);
     return series;
   }

@@ -1,7 +1,5 @@
 package io.distributary.e2e.bench;
 
-import static io.distributary.e2e.bench.Series.Unit.RECORDS_A_SECOND;
-
 import io.distributary.e2e.Config;
 import io.distributary.e2e.bench.Series.Sample;
 import io.distributary.e2e.bench.Workload.Shape;
@@ -22,7 +20,7 @@ final class PipelineBench {
     this.copy = copy;
   }
 
-  /** Debezium's default events, with schemas, beside a sink that only has them converted. */
+  /** Debezium's default events, with schemas, beside its own sink and beside their conversion. */
   List<Comparison> debeziumEvents(String name, double target) {
     Workload load = rig.workload(Shape.LOAD, 0.5);
     shop.fill(load);
@@ -32,12 +30,21 @@ final class PipelineBench {
     rig.await(source, () -> rig.size(topic) == load.count() + 2);
     rig.remove(source);
     SinkBench sinks = new SinkBench(rig, copy);
-    Series ours =
-        sinks.drain(name, load, copy.sink().with("topics", topic).with("input.format", "debezium"));
-    Config converting = Config.of(Rig.IDLE_SINK).with("consumer.override.max.poll.records", 10_000);
-    Series converter = idle("JsonConverter alone", converting, topic, 0, load.count());
+    Config ours = copy.sink().with("topics", topic).with("input.format", "debezium");
+    Config theirs = sinks.peerConfig(Shop.resource("debezium-jdbc.properties"), topic);
+    String converting =
+        idleSink(
+            Config.of(Rig.IDLE_SINK).with("consumer.override.max.poll.records", 10_000), topic);
+    List<Comparison> results =
+        rig.compare(
+            sinks.drain(name, load, ours),
+            target,
+            List.of(
+                sinks.drain("Debezium's JDBC sink, tuned", load, theirs),
+                idle("JsonConverter alone", converting, topic, 0, load.count())));
+    rig.remove(converting);
     rig.stack.topics().delete(topic);
-    return List.of(new Comparison(ours, converter, target));
+    return results;
   }
 
   /** A live replica on routine snapshots, beside a sink that does nothing with the same records. */
@@ -50,20 +57,22 @@ final class PipelineBench {
     }
     rig.remove(replica.source);
     int records = SNAPSHOTS_PASSED * load.count();
-    Config bytes = Config.of(Rig.IDLE_SINK).withByteConverters();
-    Series nothing = idle("idle sink", bytes, replica.topic, start, records);
+    String idleSink = idleSink(Config.of(Rig.IDLE_SINK).withByteConverters(), replica.topic);
     // Moving a replica's offset would make it repair, so each run gets back its stored state.
     copy.execute("CREATE TABLE saved_state SELECT * FROM _distributary_state");
-    Series ours =
-        rig.repeat(
+    Trial ours =
+        Trial.ofRate(
             name,
-            RECORDS_A_SECOND,
             last -> {
               copy.execute("REPLACE _distributary_state SELECT * FROM saved_state");
               return read(replica.sink, records);
             });
+    List<Comparison> results =
+        rig.compare(
+            ours, target, List.of(idle("idle sink", idleSink, replica.topic, start, records)));
+    rig.remove(idleSink);
     replica.finish();
-    return List.of(new Comparison(ours, nothing, target));
+    return results;
   }
 
   /** A new generation's snapshot and its sweep, with a tenth of the rows stale. */
@@ -73,44 +82,45 @@ final class PipelineBench {
     int stale = load.count() / 10;
     int lastStale = load.count() + 1 + stale;
     Series ours =
-        rig.repeat(
-            name,
-            RECORDS_A_SECOND,
-            last -> {
-              copy.loadDirectly(load, load.count() + 2, lastStale);
-              replica.snapshot(true);
-              rig.meter.reset();
-              rig.connect.resumeWithoutWaiting(replica.sink);
-              Sample sample =
-                  rig.time(
-                      replica.sink,
-                      load.count(),
-                      () -> !replica.metric("RecordsApplied").matches("0?"),
-                      () -> !copy.has("orders", lastStale));
-              rig.await(replica.sink, () -> replica.metric("Phase").equals("live"));
-              rig.connect.stop(replica.sink);
-              return sample;
-            });
+        rig.measure(
+            Trial.ofRate(
+                name,
+                last -> {
+                  copy.loadDirectly(load, load.count() + 2, lastStale);
+                  replica.snapshot(true);
+                  rig.meter.reset();
+                  rig.connect.resumeWithoutWaiting(replica.sink);
+                  Sample sample =
+                      rig.time(
+                          replica.sink,
+                          load.count(),
+                          () -> !replica.metric("RecordsApplied").matches("0?"),
+                          () -> !copy.has("orders", lastStale));
+                  rig.await(replica.sink, () -> replica.metric("Phase").equals("live"));
+                  rig.connect.stop(replica.sink);
+                  return sample;
+                }));
     rig.remove(replica.source);
     replica.finish();
-    return List.of(
-        new Comparison(ours, new SinkBench(rig, copy).oneAtATime(load, Encoding.PUT), 1));
+    Series single = rig.measure(new SinkBench(rig, copy).oneAtATime(load, Encoding.PUT));
+    return List.of(new Comparison(ours, single, 1));
   }
 
-  private Series idle(String name, Config config, String topic, long start, int records) {
+  /** Creates the connector, and leaves it stopped. */
+  private String idleSink(Config config, String topic) {
     String sink = rig.launch(config.with("topics", topic));
     rig.connect.awaitRunning(sink);
     rig.connect.stop(sink);
-    Series series =
-        rig.repeat(
-            name,
-            RECORDS_A_SECOND,
-            last -> {
-              rig.connect.alterSinkOffset(sink, topic, 0, start);
-              return read(sink, records);
-            });
-    rig.remove(sink);
-    return series;
+    return sink;
+  }
+
+  private Trial idle(String name, String sink, String topic, long start, int records) {
+    return Trial.ofRate(
+        name,
+        last -> {
+          rig.connect.alterSinkOffset(sink, topic, 0, start);
+          return read(sink, records);
+        });
   }
 
   private Sample read(String sink, int records) {

@@ -31,10 +31,16 @@ final class Report {
     String target =
         result.target() == 0
             ? ""
-            : (result.isDelay() ? "≤ " : "≥ ")
+            : (result.isCost() ? "≤ " : "≥ ")
                 + result.target()
                 + (result.isMissed() ? ", missed" : "");
-    return "| %s | %s | %s: %s | %.2f | %s | %.1f s | %d MB |"
+    String costs =
+        measured.unit() == Series.Unit.BYTES
+            ? " |"
+            : "%.1f s | %d MB"
+                .formatted(
+                    measured.median(Series.Sample::cpuSeconds), measured.peakHeapBytes() >> 20);
+    return "| %s | %s | %s: %s | %.2f | %s | %s |"
         .formatted(
             measured.name(),
             measured.describe(),
@@ -42,8 +48,7 @@ final class Report {
             result.baseline().describe(),
             result.ratio(),
             target,
-            measured.median(Series.Sample::cpuSeconds),
-            measured.peakHeapBytes() >> 20);
+            costs);
   }
 
   /** A bar for each result that has a target, in multiples of that target. */

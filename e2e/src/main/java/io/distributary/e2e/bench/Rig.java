@@ -3,10 +3,10 @@ package io.distributary.e2e.bench;
 import io.distributary.e2e.Config;
 import io.distributary.e2e.Stack;
 import io.distributary.e2e.bench.Series.Sample;
-import io.distributary.e2e.bench.Series.Unit;
 import io.distributary.sandbox.ConnectClient;
 import io.distributary.sandbox.ConnectWorker;
 import io.distributary.sandbox.Io;
+import io.distributary.sandbox.MavenArtifacts;
 import io.distributary.sandbox.SandboxException;
 import io.distributary.sandbox.Workspace;
 import java.nio.file.Files;
@@ -18,8 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
@@ -27,8 +28,10 @@ import org.apache.kafka.common.TopicPartition;
 final class Rig implements AutoCloseable {
   static final String IDLE_SINK = "io.distributary.e2e.bench.IdleSink";
 
+  private static final String JDBC_SINK =
+      "io.debezium:debezium-connector-jdbc:3.6.0.Final:tar.gz:plugin";
   private static final long POLL_MS = 5;
-  private static final int POLLS_BETWEEN_CHECKS = 400;
+  private static final int POLLS_BETWEEN_CHECKS = 100;
   private static final long PATIENCE_NANOS = 20 * 60_000_000_000L;
 
   final Options options;
@@ -39,6 +42,7 @@ final class Rig implements AutoCloseable {
   private final ConnectWorker worker;
   private final Map<String, Series> measured = new HashMap<>();
   private final Set<String> topics = new HashSet<>();
+  private final List<String> inputs = new ArrayList<>();
   private int names;
 
   Rig(Options options) {
@@ -51,6 +55,7 @@ final class Rig implements AutoCloseable {
             .jvmOptions(options.jvmOptions.toArray(String[]::new))
             .withJmx()
             .plugin(Stack.debezium())
+            .plugin(MavenArtifacts.unpacked(JDBC_SINK).resolve("debezium-connector-jdbc"))
             .plugin(idleSink());
     if (options.peer != null) {
       worker.plugin(options.peer.plugin);
@@ -77,26 +82,55 @@ final class Rig implements AutoCloseable {
     return "bench" + ++names;
   }
 
+  /** The name of a topic that {@link #dropTopics} will delete. */
+  String newTopic(int partitions) {
+    String topic = newName();
+    stack.topics().create(topic, partitions);
+    inputs.add(topic);
+    return topic;
+  }
+
+  void dropTopics() {
+    inputs.forEach(stack.topics()::delete);
+    inputs.clear();
+  }
+
   Workload workload(Workload.Shape shape, double shareOfRecords) {
     return Workload.of(shape, (int) (options.records * shareOfRecords), options.seed);
   }
 
   /**
-   * Warms up and then measures.
-   *
-   * @param run is told whether it is the last, which checks the final contents in full
+   * Warms up and then measures. The trials take turns, so that a machine's drift hits all alike.
    */
-  Series repeat(String name, Unit unit, Function<Boolean, Sample> run) {
-    Series series = new Series(name, unit, new ArrayList<>());
+  List<Series> measure(List<Trial> trials) {
+    List<Series> all =
+        trials.stream().map(its -> new Series(its.name(), its.unit(), new ArrayList<>())).toList();
     for (int n = 1 - options.warmUps; n <= options.runs; n++) {
-      Sample sample = run.apply(n == options.runs);
-      System.err.printf(
-          "  %s, %s: %s%n", name, n < 1 ? "warm-up" : "run " + n, series.format(sample.value()));
-      if (n >= 1) {
-        series.samples().add(sample);
+      for (int at = 0; at < trials.size(); at++) {
+        Series series = all.get(at);
+        Sample sample = trials.get(at).run().apply(n == options.runs);
+        System.err.printf(
+            "  %s, %s: %s%n",
+            series.name(), n < 1 ? "warm-up" : "run " + n, series.format(sample.value()));
+        if (n >= 1) {
+          series.samples().add(sample);
+        }
       }
     }
-    return series;
+    return all;
+  }
+
+  Series measure(Trial trial) {
+    return measure(List.of(trial)).get(0);
+  }
+
+  /** Ours beside each baseline. The target is for the first. */
+  List<Comparison> compare(Trial ours, double target, List<Trial> baselines) {
+    List<Series> all = measure(Stream.concat(baselines.stream(), Stream.of(ours)).toList());
+    return IntStream.range(0, baselines.size())
+        .mapToObj(
+            at -> new Comparison(all.get(baselines.size()), all.get(at), at == 0 ? target : 0))
+        .toList();
   }
 
   /** A baseline that several cases share. */
@@ -112,15 +146,19 @@ final class Rig implements AutoCloseable {
     return new Sample(records / seconds, meter.cpuSeconds() - cpuBefore, meter.peakHeapBytes());
   }
 
-  /** Polls often, for timing's sake. */
+  /**
+   * Each look takes CPU from what is being timed, so looks grow rare as the wait grows long. That
+   * can overstate a wait by a hundredth.
+   */
   void await(String connector, BooleanSupplier condition) {
     await(connector, POLL_MS, condition);
   }
 
-  void await(String connector, long pauseMs, BooleanSupplier condition) {
+  void await(String connector, long leastPauseMs, BooleanSupplier condition) {
     long start = System.nanoTime();
     for (int polls = 1; !condition.getAsBoolean(); polls++) {
-      Io.run(() -> Thread.sleep(pauseMs));
+      long waitedMs = (System.nanoTime() - start) / 1_000_000;
+      Io.run(() -> Thread.sleep(Math.max(leastPauseMs, waitedMs / 100)));
       if (polls % POLLS_BETWEEN_CHECKS == 0) {
         connect.requireNoFailure(connector);
       }

@@ -7,7 +7,8 @@ import java.util.function.ToDoubleFunction;
 record Series(String name, Unit unit, List<Sample> samples) {
   enum Unit {
     RECORDS_A_SECOND,
-    MILLISECONDS
+    MILLISECONDS,
+    BYTES
   }
 
   /** The last two are the worker's, and 0 where it took no part. */
@@ -38,8 +39,10 @@ record Series(String name, Unit unit, List<Sample> samples) {
   }
 
   String format(double value) {
-    return unit == Unit.MILLISECONDS
-        ? "%.0f ms".formatted(value)
-        : value < 20_000 ? "%.1fk/s".formatted(value / 1000) : "%.0fk/s".formatted(value / 1000);
+    return switch (unit) {
+      case MILLISECONDS -> "%.0f ms".formatted(value);
+      case BYTES -> "%.0f MB".formatted(value / (1 << 20));
+      case RECORDS_A_SECOND -> (value < 20_000 ? "%.1fk/s" : "%.0fk/s").formatted(value / 1000);
+    };
   }
 }

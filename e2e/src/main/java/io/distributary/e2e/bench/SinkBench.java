@@ -1,20 +1,18 @@
 package io.distributary.e2e.bench;
 
-import static io.distributary.e2e.bench.Series.Unit.RECORDS_A_SECOND;
-
 import io.distributary.e2e.Config;
 import io.distributary.e2e.bench.Series.Sample;
 import io.distributary.e2e.bench.Workload.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Times a sink, and the store without one. */
 final class SinkBench {
   private static final int RECORDS_A_SEND = 10_000;
   private static final int SINGLE_REQUESTS = 2000;
+  private static final long MS_BETWEEN_HEAP_READINGS = 100;
 
   private final Rig rig;
   private final Copy copy;
@@ -25,42 +23,55 @@ final class SinkBench {
   }
 
   /** A load or churn, beside the store's ceiling on the load; also the peer, if one is given. */
-  List<Comparison> againstDirect(String name, String family, Shape shape, double target) {
+  List<Comparison> againstDirect(String name, Shape shape, double target) {
     Workload workload = rig.workload(shape, 1);
-    Series direct = rig.once(family, this::direct);
-    Series ours = ours(name, workload, Encoding.PUT, Map.of());
+    List<Trial> baselines = new ArrayList<>(List.of(direct()));
     Options.Peer peer = rig.options.peer;
-    if (peer == null) {
-      return List.of(new Comparison(ours, direct, target));
+    if (peer != null) {
+      String topic = topicOf(workload, peer.format);
+      baselines.add(drain("peer", workload, peerConfig(peer.template(), topic)));
     }
-    Series theirs =
-        sink("peer", workload, peer.format, topic -> peerConfig(peer.template(), topic));
-    return List.of(new Comparison(ours, direct, target), new Comparison(ours, theirs, 0));
+    return rig.compare(ours(name, workload, Encoding.PUT, Map.of()), target, baselines);
+  }
+
+  /** Ten times the records beside the usual number: the rate, and the heap that stays in use. */
+  List<Comparison> tenfold(String name, double leastRate, double mostHeap) {
+    Workload usual = rig.workload(Shape.LOAD, 1);
+    Workload large = rig.workload(Shape.LOAD, 10);
+    Config ofUsual = copy.sink().with("topics", topicOf(usual, Encoding.PUT));
+    Config ofLarge = copy.sink().with("topics", topicOf(large, Encoding.PUT));
+    Comparison heap =
+        new Comparison(
+            liveHeap(name + ", live heap", large, ofLarge),
+            liveHeap("a tenth", usual, ofUsual),
+            mostHeap);
+    Trial baseline = drain("a tenth", usual, ofUsual);
+    return List.of(
+        rig.compare(drain(name, large, ofLarge), leastRate, List.of(baseline)).get(0), heap);
   }
 
   /** Our sink, with these settings beyond its defaults. */
-  Series ours(String name, Workload workload, Encoding encoding, Map<String, ?> settings) {
-    return sink(
-        name, workload, encoding, topic -> copy.sink().with(settings).with("topics", topic));
+  Trial ours(String name, Workload workload, Encoding encoding, Map<String, ?> settings) {
+    String topic = topicOf(workload, encoding);
+    return drain(name, workload, copy.sink().with(settings).with("topics", topic));
   }
 
   /** The first of the workload's changes, each as a request of its own. */
-  Series oneAtATime(Workload workload, Encoding encoding) {
+  Trial oneAtATime(Workload workload, Encoding encoding) {
     Workload few =
         workload
             .resized(workload.shape(), Math.min(SINGLE_REQUESTS, workload.count()))
             .withRows(workload.noteBytes(), workload.columns(), 0);
     Workload.Changes changes = (id, revision) -> copy.applyOne(few, encoding, id, revision);
-    return rig.repeat(
+    return Trial.ofRate(
         "one at a time",
-        RECORDS_A_SECOND,
         last -> {
           prepare(few);
           return Sample.of(few.count() / Stopwatch.seconds(() -> few.play(changes)));
         });
   }
 
-  private Config peerConfig(String template, String topic) {
+  Config peerConfig(String template, String topic) {
     Config ours = copy.sink();
     return Options.fill(
         template,
@@ -71,20 +82,16 @@ final class SinkBench {
             "password", ours.getOrDefault("connection.password", "")));
   }
 
-  /** Times a sink on a topic that holds the workload. */
-  Series drain(String name, Workload workload, Config sink) {
-    return rig.repeat(
+  /** A sink on a topic that holds the workload. */
+  Trial drain(String name, Workload workload, Config sink) {
+    return Trial.ofRate(
         name,
-        RECORDS_A_SECOND,
         last -> {
           prepare(workload);
           String connector = rig.launch(sink);
           Sample sample =
               rig.time(
-                  connector,
-                  workload.count(),
-                  () -> copy.has(workload.tableOf(Workload.FIRST_ID), Workload.FIRST_ID),
-                  () -> workload.lastIds().allMatch(id -> copy.has(workload.tableOf(id), id)));
+                  connector, workload.count(), () -> hasBegun(workload), () -> hasEnded(workload));
           rig.remove(connector);
           if (last) {
             copy.check(workload);
@@ -93,10 +100,34 @@ final class SinkBench {
         });
   }
 
-  private Series sink(
-      String name, Workload workload, Encoding encoding, Function<String, Config> sink) {
-    String topic = rig.newName();
-    rig.stack.topics().create(topic, workload.partitions());
+  /** Readings throughout one run. Each stops the worker, so the run is not timed. */
+  private Series liveHeap(String name, Workload workload, Config sink) {
+    prepare(workload);
+    String connector = rig.launch(sink);
+    rig.await(connector, () -> hasBegun(workload));
+    Series readings = new Series(name, Series.Unit.BYTES, new ArrayList<>());
+    rig.await(
+        connector,
+        MS_BETWEEN_HEAP_READINGS,
+        () -> {
+          readings.samples().add(Sample.of(rig.meter.liveHeapBytes()));
+          return hasEnded(workload);
+        });
+    rig.remove(connector);
+    System.err.printf("  %s: %s%n", name, readings.describe());
+    return readings;
+  }
+
+  private boolean hasBegun(Workload workload) {
+    return copy.has(workload.tableOf(Workload.FIRST_ID), Workload.FIRST_ID);
+  }
+
+  private boolean hasEnded(Workload workload) {
+    return workload.lastIds().allMatch(id -> copy.has(workload.tableOf(id), id));
+  }
+
+  private String topicOf(Workload workload, Encoding encoding) {
+    String topic = rig.newTopic(workload.partitions());
     List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
     workload.play(
         (id, revision) -> {
@@ -107,16 +138,13 @@ final class SinkBench {
           }
         });
     rig.stack.topics().send(records);
-    Series series = drain(name, workload, sink.apply(topic));
-    rig.stack.topics().delete(topic);
-    return series;
+    return topic;
   }
 
-  private Series direct() {
+  private Trial direct() {
     Workload load = rig.workload(Shape.LOAD, 1);
-    return rig.repeat(
+    return Trial.ofRate(
         "direct load",
-        RECORDS_A_SECOND,
         last -> {
           copy.reset(load);
           return Sample.of(load.count() / copy.loadDirectly(load, 1, load.count()));

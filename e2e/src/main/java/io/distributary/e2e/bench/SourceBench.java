@@ -1,7 +1,5 @@
 package io.distributary.e2e.bench;
 
-import static io.distributary.e2e.bench.Series.Unit.RECORDS_A_SECOND;
-
 import io.distributary.e2e.Config;
 import io.distributary.e2e.bench.Series.Sample;
 import io.distributary.e2e.bench.Workload.Shape;
@@ -35,16 +33,19 @@ final class SourceBench {
 
   List<Comparison> againstDebezium(String name, Shape shape, double target) {
     Workload workload = rig.workload(shape, 1);
-    Series ours = publish(new Contender(name, shop::ours, true), workload);
-    Series debezium =
-        publish(new Contender("Debezium, tuned", shop::tunedDebezium, false), workload);
-    List<Comparison> results = new ArrayList<>(List.of(new Comparison(ours, debezium, target)));
+    List<Contender> others =
+        new ArrayList<>(List.of(new Contender("Debezium, tuned", shop::tunedDebezium, false)));
     Options.Peer peer = rig.options.peer;
     if (peer != null) {
-      Contender other = new Contender("peer", prefix -> shop.peer(peer.template(), prefix), false);
-      results.add(new Comparison(ours, publish(other, workload), 0));
+      others.add(new Contender("peer", prefix -> shop.peer(peer.template(), prefix), false));
     }
-    return results;
+    if (shape == Shape.LOAD) {
+      shop.fill(workload);
+    }
+    return rig.compare(
+        publish(new Contender(name, shop::ours, true), workload),
+        target,
+        others.stream().map(other -> publish(other, workload)).toList());
   }
 
   /** A backlog of updates to a view that joins each order to its customer. */
@@ -74,29 +75,25 @@ final class SourceBench {
   }
 
   private List<Comparison> againstSingleReads(Contender contender, String select) {
-    Series ours = publish(contender, rig.workload(Shape.UPDATE, 0.25));
+    Series ours = rig.measure(publish(contender, rig.workload(Shape.UPDATE, 0.25)));
     Series single =
-        rig.repeat(
-            "one at a time",
-            RECORDS_A_SECOND,
-            last ->
-                Sample.of(
-                    SINGLE_READS
-                        / Stopwatch.seconds(
-                            () ->
-                                IntStream.range(0, SINGLE_READS)
-                                    .forEach(id -> shop.database.execute(select + id)))));
+        rig.measure(
+            Trial.ofRate(
+                "one at a time",
+                last ->
+                    Sample.of(
+                        SINGLE_READS
+                            / Stopwatch.seconds(
+                                () ->
+                                    IntStream.range(0, SINGLE_READS)
+                                        .forEach(id -> shop.database.execute(select + id))))));
     return List.of(new Comparison(ours, single, 1));
   }
 
-  /** A first snapshot for a load; for an update, the backlog that a stopped source finds. */
-  private Series publish(Contender contender, Workload workload) {
-    if (workload.shape() == Shape.LOAD) {
-      shop.fill(workload);
-    }
-    return rig.repeat(
+  /** For a load, a first snapshot of the table; for an update, the backlog that a restart finds. */
+  private Trial publish(Contender contender, Workload workload) {
+    return Trial.ofRate(
         contender.name(),
-        RECORDS_A_SECOND,
         last -> {
           if (workload.shape() == Shape.UPDATE) {
             shop.fill(workload);

@@ -33,8 +33,12 @@ final class WorkerMeter {
 
   /** Forgets the last run, and its garbage. */
   void reset() {
+    peakHeap.set(liveHeapBytes());
+  }
+
+  long liveHeapBytes() {
     memory.gc();
-    peakHeap.set(memory.getHeapMemoryUsage().getUsed());
+    return memory.getHeapMemoryUsage().getUsed();
   }
 
   double cpuSeconds() {
