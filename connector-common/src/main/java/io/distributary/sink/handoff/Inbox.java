@@ -7,15 +7,22 @@ import java.util.function.BooleanSupplier;
 /**
  * Gathers records across polls while the writer is busy. The writer takes all that is there as soon
  * as it is free, so batches are as large as the store's pace makes them and an idle sink adds no
- * wait.
+ * wait. Only while a backlog pours in does a free writer let a batch grow a little.
  */
 public final class Inbox {
+  // So many at once are a backlog. A batch has fixed costs, which only more would make small.
+  private static final int BACKLOG_RECORDS = 100;
+  private static final int WORTHWHILE_RECORDS = 4096;
+  private static final long LONGEST_LULL_MS = 8;
+  private static final long LONGEST_LINGER_MS = 50;
+
   /** The partitions to claim, and then the records to apply. */
   public record Delivery(List<Tenure> claims, List<Arrival> arrivals) {}
 
   private final long maxBytes;
   private Delivery gathering = new Delivery(new ArrayList<>(), new ArrayList<>());
   private long bytes;
+  private int decoded;
   private boolean writerBusy;
 
   public Inbox(long maxBytes) {
@@ -28,10 +35,14 @@ public final class Inbox {
   }
 
   /** Takes a poll's records even when full: the caller stops polling until there is room. */
-  public synchronized void add(List<Arrival> arrivals, long theirBytes) {
+  public synchronized void add(List<Arrival> arrivals, int decodedOnes, long theirBytes) {
+    boolean wasEmpty = isEmpty();
     gathering.arrivals.addAll(arrivals);
+    decoded += decodedOnes;
     bytes += theirBytes;
-    notifyAll();
+    if (wasEmpty || !isWorthGrowing()) {
+      notifyAll();
+    }
   }
 
   public synchronized boolean awaitRoom(long timeoutMs) throws InterruptedException {
@@ -47,11 +58,26 @@ public final class Inbox {
     writerBusy = false;
     notifyAll();
     writerBusy = await(() -> !isEmpty(), timeoutMs);
+    linger();
     Delivery taken = gathering;
     gathering = new Delivery(new ArrayList<>(), new ArrayList<>());
+    decoded = 0;
     bytes = 0;
     notifyAll();
     return taken;
+  }
+
+  private void linger() throws InterruptedException {
+    long deadline = System.nanoTime() + LONGEST_LINGER_MS * 1_000_000;
+    for (int before = 0; decoded > before && isWorthGrowing() && System.nanoTime() < deadline; ) {
+      before = decoded;
+      wait(LONGEST_LULL_MS);
+    }
+  }
+
+  /** Records that are passed over do not count: a change among them must not wait for them. */
+  private boolean isWorthGrowing() {
+    return decoded >= BACKLOG_RECORDS && decoded < WORTHWHILE_RECORDS && bytes < maxBytes;
   }
 
   private boolean isEmpty() {

@@ -81,6 +81,7 @@ public final class Intake implements AutoCloseable {
 
   public void put(Collection<SinkRecord> records) throws InterruptedException {
     List<Arrival> arrivals = new ArrayList<>(records.size());
+    int decoded = 0;
     long bytes = 0;
     TopicPartition partition = null;
     PartitionReader reader = null;
@@ -98,11 +99,12 @@ public final class Intake implements AutoCloseable {
       Arrival arrival = reader == null ? null : reader.read(record, format);
       if (arrival != null) {
         arrivals.add(arrival);
+        decoded += arrival.messages() == null ? 0 : 1;
         bytes += heapOf(arrival);
       }
     }
     if (!arrivals.isEmpty()) {
-      inbox.add(arrivals, bytes);
+      inbox.add(arrivals, decoded, bytes);
     }
     hasRoom = inbox.awaitRoom(hasRoom ? ROOM_WAIT_MS : POLL_MS);
     followAssignment(unread);
