@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import java.io.IOException;
+import java.util.Arrays;
 
 /** A streaming parser over bytes that knows where in them each value lies. */
 final class Json implements AutoCloseable {
@@ -73,6 +74,17 @@ final class Json implements AutoCloseable {
     // A slice must be well-formed, and the parser checks a string only once it reads it.
     parser.finishToken();
     return new Value(bytes, start, skip());
+  }
+
+  boolean holds(int at, byte[] text) {
+    int end = at + text.length;
+    return end <= bytes.length && Arrays.equals(bytes, at, end, text, 0, text.length);
+  }
+
+  void expectObject(String what) throws IOException {
+    if (!parser.isExpectedStartObjectToken()) {
+      Fields.expect(what, value(), Value.Kind.OBJECT);
+    }
   }
 
   void expectEnd() throws IOException {

@@ -2,8 +2,6 @@ package io.distributary.protocol;
 
 import static io.distributary.protocol.BadRecordException.quote;
 
-import com.fasterxml.jackson.core.JsonToken;
-import io.distributary.protocol.Value.Kind;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +26,14 @@ public final class MessageDecoder {
           "ttl_ms",
           "json_nulls",
           "meta");
+  private static final int LOCATION = 0;
+  private static final int ACTION = 1;
+  private static final int ENTITY = 2;
+  private static final int ORIGIN = 3;
+  private static final int VERSION = 4;
+  private static final int EXPIRE_AT = 5;
+  private static final int TTL_MS = 6;
+  private static final int JSON_NULLS = 7;
   private static final Map<String, Action> ACTIONS =
       Arrays.stream(Action.values()).collect(Collectors.toMap(Action::text, action -> action));
 
@@ -38,10 +44,10 @@ public final class MessageDecoder {
   // Leaves room to add a timestamp, and stays exact in a Redis script's doubles.
   private static final long LATEST_EXPIRY = 1L << 52;
 
-  private final FieldOrder order = new FieldOrder("the message", FIELDS);
+  private final KnownFields fields = new KnownFields("the message", "", FIELDS);
   private final LocationReader locations = new LocationReader();
   private final RowReader entities = new RowReader();
-  private final RowReader origins = new RowReader();
+  private final OriginReader origins = new OriginReader();
   private final Json.Reading<Message> reading = this::read;
 
   /**
@@ -67,7 +73,10 @@ public final class MessageDecoder {
   public static @Nullable Origin originOf(byte[] bytes) {
     Value origin = field(bytes, Math.min(bytes.length, Limits.MESSAGE_BYTES), "origin");
     try {
-      return origin == null ? null : origin(Fields.expect("origin", origin, Kind.OBJECT).row());
+      return origin == null
+          ? null
+          : Json.read(
+              bytes, origin.offset(), origin.offset() + origin.length(), new OriginReader()::read);
     } catch (BadRecordException unreadable) {
       return null;
     }
@@ -99,50 +108,40 @@ public final class MessageDecoder {
     }
     Origin origin = null;
     Location location = null;
-    Action action = null;
     Row entity = null;
     Expiry expiry = null;
     Set<String> jsonNulls = Set.of();
-    int seen = 0;
-    for (int field; (field = order.next(in, seen)) != FieldOrder.END; ) {
-      seen |= 1 << field;
-      String name = FIELDS.get(field);
-      boolean isNull = in.parser.nextToken() == JsonToken.VALUE_NULL;
-      if (isNull && !name.equals("expire_at")) {
+    fields.begin();
+    for (int field; (field = fields.next(in)) != KnownFields.END; ) {
+      if (!fields.has(field) && field != EXPIRE_AT) {
         continue;
       }
-      switch (name) {
-        case "location" -> location = locations.read(in);
-        case "action" -> action = action(in);
-        case "entity" -> entity = object(name, entities, in);
-        case "origin" -> origin = origin(object(name, origins, in));
-        case "v" -> checkVersion(Fields.count(name, in.value()));
-        case "expire_at", "ttl_ms" -> expiry = expiry(name, in.value(), expiry);
-        case "json_nulls" -> jsonNulls = Set.copyOf(Fields.names(name, in.value()));
-        default -> in.skip();
+      switch (field) {
+        case LOCATION -> location = locations.read(in);
+        case ENTITY -> entity = entity(in);
+        case ORIGIN -> origin = origins.read(in);
+        case VERSION -> checkVersion(Fields.count(fields.path(field), in.value()));
+        case EXPIRE_AT, TTL_MS -> expiry = expiry(fields.path(field), in.value(), expiry);
+        case JSON_NULLS -> jsonNulls = Set.copyOf(Fields.names(fields.path(field), in.value()));
+        default -> fields.keep(in, field);
       }
     }
     in.expectEnd();
-    if (location == null || action == null) {
-      throw new BadRecordException((location == null ? "location" : "action") + " is missing");
+    if (location == null) {
+      throw new BadRecordException("location is missing");
     }
+    Action action = action(fields.name(in, ACTION));
     checkCompanions(action, origin, expiry);
     return new Message(
         origin, location, action, EntityReader.read(location, action, entity), expiry, jsonNulls);
   }
 
-  private static Row object(String name, RowReader reader, Json in) throws IOException {
-    if (!in.parser.isExpectedStartObjectToken()) {
-      Fields.expect(name, in.value(), Kind.OBJECT);
-    }
-    return reader.read(in);
+  private Row entity(Json in) throws IOException {
+    in.expectObject("entity");
+    return entities.read(in);
   }
 
-  private static Action action(Json in) throws IOException {
-    if (in.parser.currentToken() != JsonToken.VALUE_STRING) {
-      Fields.expect("action", in.value(), Kind.STRING);
-    }
-    String text = in.parser.getText();
+  private static Action action(String text) {
     Action action = ACTIONS.get(Fields.keyword(text));
     if (action == null) {
       throw new BadRecordException(
@@ -154,16 +153,6 @@ public final class MessageDecoder {
                   .collect(Collectors.joining(", ", "; use one of ", "")));
     }
     return action;
-  }
-
-  private static Origin origin(Row row) {
-    Fields fields = new Fields("origin", row, "dataset", "epoch", "seq", "snapshot", "ts");
-    return new Origin(
-        fields.name("dataset"),
-        fields.count("epoch"),
-        fields.count("seq"),
-        fields.optional("snapshot") == null ? Origin.NONE : fields.count("snapshot"),
-        fields.optional("ts") == null ? Origin.NONE : fields.count("ts"));
   }
 
   private static void checkVersion(long version) {

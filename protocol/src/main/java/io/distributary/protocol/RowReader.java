@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Reads objects into rows. It remembers their shapes, so each is checked and stored once. */
 final class RowReader {
@@ -20,9 +19,10 @@ final class RowReader {
 
   private final Map<List<String>, Shape> shapes = new HashMap<>();
   private int remembered;
-  private Shape last = new Shape(List.of(), List.of());
+  private Shape last = new Shape(List.of(), new SerializedString[0]);
 
-  private record Shape(List<String> names, List<SerializedString> spellings) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Shape(List<String> names, SerializedString[] spellings) {}
 
   /** Reads the object that the parser stands on. */
   Row read(Json in) throws IOException {
@@ -37,33 +37,39 @@ final class RowReader {
   Row read(Json in, Passing passing) throws IOException {
     int start = in.tokenStart();
     Slices values = new Slices(in.bytes, Math.min(last.names.size(), 128));
-    List<String> other = null;
-    List<String> expected = last.names;
-    for (String name; (name = nextName(in, other == null ? values.size() : -1)) != null; ) {
-      int index = values.size();
-      if (other == null && (index == expected.size() || !expected.get(index).equals(name))) {
-        other = new ArrayList<>(expected.subList(0, index));
+    // The parser compares an expected name faster than it looks up any name.
+    SerializedString[] expected = last.spellings;
+    boolean asExpected = true;
+    for (int at = 0; at < expected.length && asExpected; at++) {
+      asExpected = in.parser.nextFieldName(expected[at]);
+      if (asExpected) {
+        add(expected[at].getValue(), in, passing, values);
       }
-      if (other != null) {
-        other.add(name);
-        Limits.requireFewMembers(other.size(), "an object", "fields");
-      }
-      in.parser.nextToken();
-      values.addBounds(in.tokenStart(), passing.over(name, in));
     }
-    if (other != null || values.size() < expected.size()) {
-      last = shape(other != null ? other : expected.subList(0, values.size()));
+    if (asExpected) {
+      in.parser.nextToken();
+    }
+    if (in.parser.hasToken(JsonToken.FIELD_NAME) || values.size() < last.names.size()) {
+      last = readOtherShape(in, passing, values);
     }
     return new Row(new Value(in.bytes, start, in.tokenStart() + 1), last.names, values);
   }
 
-  /** The parser compares an expected name faster than it looks up any name. */
-  private @Nullable String nextName(Json in, int index) throws IOException {
-    if (index < 0 || index >= last.spellings.size()) {
-      return in.parser.nextFieldName();
+  /** Goes on from the first name that was not expected, or from the object's early end. */
+  private Shape readOtherShape(Json in, Passing passing, Slices values) throws IOException {
+    List<String> names = new ArrayList<>(last.names.subList(0, values.size()));
+    for (; in.parser.hasToken(JsonToken.FIELD_NAME); in.parser.nextToken()) {
+      String name = in.parser.currentName();
+      names.add(name);
+      Limits.requireFewMembers(names.size(), "an object", "fields");
+      add(name, in, passing, values);
     }
-    in.parser.nextFieldName(last.spellings.get(index));
-    return in.parser.hasToken(JsonToken.FIELD_NAME) ? in.parser.currentName() : null;
+    return shape(names);
+  }
+
+  private static void add(String name, Json in, Passing passing, Slices values) throws IOException {
+    in.parser.nextToken();
+    values.addBounds(in.tokenStart(), passing.over(name, in));
   }
 
   private Shape shape(List<String> names) {
@@ -85,7 +91,10 @@ final class RowReader {
     Shape shape =
         new Shape(
             List.copyOf(names),
-            names.stream().limit(MOST_SPELLINGS).map(SerializedString::new).toList());
+            names.stream()
+                .limit(MOST_SPELLINGS)
+                .map(SerializedString::new)
+                .toArray(SerializedString[]::new));
     shapes.put(shape.names, shape);
     return shape;
   }
