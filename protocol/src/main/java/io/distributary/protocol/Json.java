@@ -1,57 +1,66 @@
 package io.distributary.protocol;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
-import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import java.io.IOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A streaming parser over bytes that knows where in them each value lies. */
-final class Json implements AutoCloseable {
-  private static final JsonFactory FACTORY =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Limits.JSON_DEPTH)
-                  .maxNumberLength(Limits.NUMBER_DIGITS)
-                  .build())
-          .build();
-
+final class Json {
   /** Reads from a parser that stands on the first token. */
   interface Reading<T> {
     T from(Json json) throws IOException;
   }
 
-  final UTF8StreamJsonParser parser;
+  /** Reads texts on one thread, and keeps its parser where a reading has reached the text's end. */
+  static final class Series {
+    private @Nullable RefillableParser spare;
+
+    <T> T read(byte[] bytes, int start, int end, Reading<T> reading) {
+      return read(bytes, start, end, reading, true);
+    }
+
+    private <T> T read(byte[] bytes, int start, int end, Reading<T> reading, boolean goesOn) {
+      if (end - start > Limits.MESSAGE_BYTES) {
+        throw new BadRecordException(
+            "the message has " + (end - start) + " bytes; the limit is " + Limits.MESSAGE_BYTES);
+      }
+      try {
+        RefillableParser parser = spare == null ? RefillableParser.create() : spare;
+        spare = null;
+        parser.fill(bytes, start, end);
+        if (parser.nextToken() == null) {
+          throw new BadRecordException("the message is empty");
+        }
+        T result = reading.from(new Json(parser, bytes, start));
+        if (goesOn && parser.canBeRefilled()) {
+          spare = parser;
+        } else {
+          parser.retire();
+        }
+        return result;
+      } catch (IOException e) {
+        throw new BadRecordException(describe(e));
+      }
+    }
+  }
+
+  final RefillableParser parser;
   final byte[] bytes;
   private final int base;
 
-  private Json(byte[] bytes, int start, int end) throws IOException {
-    this.parser = (UTF8StreamJsonParser) FACTORY.createParser(bytes, start, end - start);
+  private Json(RefillableParser parser, byte[] bytes, int base) {
+    this.parser = parser;
     this.bytes = bytes;
-    this.base = start;
+    this.base = base;
   }
 
   static <T> T read(byte[] bytes, int start, int end, Reading<T> reading) {
-    if (end - start > Limits.MESSAGE_BYTES) {
-      throw new BadRecordException(
-          "the message has " + (end - start) + " bytes; the limit is " + Limits.MESSAGE_BYTES);
-    }
-    try (Json json = new Json(bytes, start, end)) {
-      if (json.parser.nextToken() == null) {
-        throw new BadRecordException("the message is empty");
-      }
-      return reading.from(json);
-    } catch (IOException e) {
-      throw new BadRecordException(describe(e));
-    }
+    return new Series().read(bytes, start, end, reading, false);
   }
 
   int tokenStart() {
@@ -91,11 +100,6 @@ final class Json implements AutoCloseable {
     if (parser.nextToken() != null) {
       throw new BadRecordException("text follows the JSON value; a record holds one message");
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    parser.close();
   }
 
   // Jackson's own messages quote the input, which may be row content.

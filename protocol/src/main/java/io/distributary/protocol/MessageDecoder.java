@@ -48,6 +48,7 @@ public final class MessageDecoder {
   private final LocationReader locations = new LocationReader();
   private final RowReader entities = new RowReader();
   private final OriginReader origins = new OriginReader();
+  private final Json.Series messages = new Json.Series();
   private final Json.Reading<Message> reading = this::read;
 
   /**
@@ -58,7 +59,7 @@ public final class MessageDecoder {
    */
   public Message decode(byte[] bytes) {
     try {
-      return Json.read(bytes, 0, bytes.length, reading);
+      return messages.read(bytes, 0, bytes.length, reading);
     } catch (BadRecordException e) {
       // What is wrong in this version may be right in a later one, and v may come last.
       Value version = field(bytes, bytes.length, "v");

@@ -22,6 +22,7 @@ public final class RowParser {
   private final List<String> nestedNames;
   private final List<RowReader> nestedReaders;
   private final RowReader reader = new RowReader();
+  private final Json.Series texts = new Json.Series();
 
   /** Takes the names of the fields that are to be read as rows too, in the same pass. */
   public RowParser(List<String> nestedNames) {
@@ -31,7 +32,7 @@ public final class RowParser {
 
   /** Reads the one value that lies from {@code start} to just before {@code end}. */
   public Parsed parse(byte[] bytes, int start, int end) {
-    return Json.read(bytes, start, end, this::read);
+    return texts.read(bytes, start, end, this::read);
   }
 
   private Parsed read(Json in) throws IOException {

@@ -30,6 +30,25 @@ class CodecFuzzTest {
     assertThat(read).isBetween(ROUNDS / 20, ROUNDS - ROUNDS / 20);
   }
 
+  @Test
+  void whatADecoderHasSeenMakesNoDifferenceToTheNextMessage() {
+    for (int round = 0; round < ROUNDS / 2; round++) {
+      byte[] sample = Samples.any(random);
+      byte[] bytes = random.nextBoolean() ? sample : Damage.to(sample, random);
+      assertThat(outcome(decoder, bytes))
+          .as(() -> new String(bytes, UTF_8))
+          .isEqualTo(outcome(new MessageDecoder(), bytes));
+    }
+  }
+
+  private static Object outcome(MessageDecoder decoder, byte[] bytes) {
+    try {
+      return decoder.decode(bytes);
+    } catch (BadRecordException | LaterVersionException refused) {
+      return refused.getMessage().replaceAll("near byte \\d+", "");
+    }
+  }
+
   /** What was accepted keeps its meaning when it is written and read again. */
   private static void readThrough(Message message) {
     byte[] written = MessageEncoder.encode(message);

@@ -25,6 +25,8 @@ final class Coalescer {
     List<Write> kept = new ArrayList<>(writes.size());
     Map<Target, Boolean> independent = new HashMap<>();
     Map<Target, Set<String>> overwritten = new HashMap<>();
+    // The usual batch has one target, and growing its set would cost more than filling it.
+    overwritten.put(writes.get(writes.size() - 1).target(), new HashSet<>(2 * writes.size()));
     Target target = null;
     Set<String> rows = null;
     for (int at = writes.size() - 1; at >= 0; at--) {
