@@ -8,23 +8,52 @@ import io.distributary.sink.input.InputFormat;
 import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.state.Position;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A record on its way to the writer.
  *
+ * @param topic after any transform
  * @param messages null if decoding failed, or was put off: the record will likely be skipped, or it
  *     needs its target's columns
  * @param failure thrown by the writer at the record's turn, once all before it are written
+ * @param kept null after {@link #withoutRecord}
  */
 public record Arrival(
     Tenure tenure,
-    SinkRecord record,
+    String topic,
+    long offset,
+    long timestamp,
     Break precededBy,
     @Nullable Origin origin,
     @Nullable List<Message> messages,
-    @Nullable RuntimeException failure) {
+    @Nullable RuntimeException failure,
+    @Nullable SinkRecord kept) {
+  private Arrival(
+      Tenure tenure,
+      SinkRecord record,
+      Break precededBy,
+      @Nullable Origin origin,
+      @Nullable List<Message> messages,
+      @Nullable RuntimeException failure) {
+    this(
+        tenure,
+        record.topic(),
+        record.originalKafkaOffset(),
+        timestampOf(record),
+        precededBy,
+        origin,
+        messages,
+        failure,
+        record);
+  }
+
+  public static Arrival undecoded(
+      Tenure tenure, SinkRecord record, Break precededBy, @Nullable Origin origin) {
+    return new Arrival(tenure, record, precededBy, origin, null, null);
+  }
 
   public static Arrival decode(
       Tenure tenure, SinkRecord record, Break precededBy, InputFormat format) {
@@ -33,7 +62,7 @@ public record Arrival(
       Origin origin = messages.isEmpty() ? null : messages.get(0).origin();
       return new Arrival(tenure, record, precededBy, origin, messages, null);
     } catch (KnownColumns.NotYetKnown e) {
-      return new Arrival(tenure, record, precededBy, null, null, null);
+      return undecoded(tenure, record, precededBy, null);
     } catch (RuntimeException e) {
       Origin origin =
           e instanceof BadRecordException && record.value() instanceof byte[] bytes
@@ -45,7 +74,23 @@ public record Arrival(
 
   /** Makes up for decoding that was put off. */
   public Arrival decoded(InputFormat format) {
-    return messages == null && failure == null ? decode(tenure, record, precededBy, format) : this;
+    return messages == null && failure == null
+        ? decode(tenure, record(), precededBy, format)
+        : this;
+  }
+
+  /**
+   * Lets go of a decoded record, which only a dead letter would need. Connect's wrappers are a
+   * third of what the collector must move while a batch waits.
+   */
+  public Arrival withoutRecord() {
+    return messages == null
+        ? this
+        : new Arrival(tenure, topic, offset, timestamp, precededBy, origin, messages, null, null);
+  }
+
+  public SinkRecord record() {
+    return Objects.requireNonNull(kept);
   }
 
   public static long timestampOf(SinkRecord record) {
@@ -53,13 +98,9 @@ public record Arrival(
     return timestamp == null ? Position.UNKNOWN : timestamp;
   }
 
-  public long offset() {
-    return record.originalKafkaOffset();
-  }
-
   /** How errors name the record. */
   public String coordinates() {
     return "topic %s, partition %d, offset %d"
-        .formatted(tenure.partition.topic(), tenure.partition.partition(), offset());
+        .formatted(tenure.partition.topic(), tenure.partition.partition(), offset);
   }
 }

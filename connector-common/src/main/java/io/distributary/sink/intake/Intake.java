@@ -40,6 +40,7 @@ public final class Intake implements AutoCloseable {
 
   private final String connector;
   private final InputFormat format;
+  private final boolean mayNeedDeadLetters;
   private final SinkTaskContext context;
   private final Inbox inbox;
   private final Outages outages;
@@ -56,6 +57,7 @@ public final class Intake implements AutoCloseable {
       KnownColumns columns) {
     this.connector = config.connectorName();
     this.format = InputFormats.of(config, columns::known);
+    this.mayNeedDeadLetters = config.toleratesBadRecords();
     this.context = context;
     this.inbox = inbox;
     this.outages = outages;
@@ -98,7 +100,7 @@ public final class Intake implements AutoCloseable {
       }
       Arrival arrival = reader == null ? null : reader.read(record, format);
       if (arrival != null) {
-        arrivals.add(arrival);
+        arrivals.add(mayNeedDeadLetters ? arrival : arrival.withoutRecord());
         decoded += arrival.messages() == null ? 0 : 1;
         bytes += heapOf(arrival);
       }

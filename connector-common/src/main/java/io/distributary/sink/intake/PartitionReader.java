@@ -69,7 +69,7 @@ final class PartitionReader implements AutoCloseable {
     if (run != null && tenure.skipsSnapshots && record.value() instanceof byte[] bytes) {
       Origin origin = run.recognise(bytes);
       if (origin != null) {
-        return new Arrival(tenure, record, precededBy, origin, null, null);
+        return Arrival.undecoded(tenure, record, precededBy, origin);
       }
     }
     Arrival arrival = Arrival.decode(tenure, record, precededBy, format);

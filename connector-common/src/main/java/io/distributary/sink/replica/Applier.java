@@ -45,7 +45,7 @@ final class Applier {
 
   private List<Write> writesOf(Message message, Arrival arrival) {
     Location location = message.location();
-    Route route = routes.to(location, arrival.record().topic());
+    Route route = routes.to(location, arrival.topic());
     if (message.action() == Action.SCHEMA) {
       if (!route.has(message.entity())) {
         bench.batch().flush();
@@ -102,7 +102,7 @@ final class Applier {
     if (!(expiry instanceof Expiry.After after)) {
       return expiry;
     }
-    long timestamp = Arrival.timestampOf(arrival.record());
+    long timestamp = arrival.timestamp();
     if (timestamp < 0) {
       throw new BadRecordException("ttl_ms counts from the record's timestamp, and it has none");
     }

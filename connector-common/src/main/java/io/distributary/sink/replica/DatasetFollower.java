@@ -203,7 +203,7 @@ final class DatasetFollower {
   }
 
   private Route route(Message message, Arrival arrival) {
-    return routes.to(message.location(), arrival.record().topic());
+    return routes.to(message.location(), arrival.topic());
   }
 
   private void enter(Phase phase, String why) {

@@ -46,12 +46,11 @@ final class Step {
   }
 
   Position positionAfter() {
-    return new Position(
-        arrival.offset() + 1, true, Arrival.timestampOf(arrival.record()), epoch, seq);
+    return new Position(arrival.offset() + 1, true, arrival.timestamp(), epoch, seq);
   }
 
   /** When the source committed the change; unknown for a snapshot's row. */
   long commitMs() {
-    return arrival.origin() != null ? arrival.origin().ts() : Arrival.timestampOf(arrival.record());
+    return arrival.origin() != null ? arrival.origin().ts() : arrival.timestamp();
   }
 }
