@@ -1,7 +1,5 @@
 package io.distributary.sink.intake;
 
-import io.distributary.protocol.Message;
-import io.distributary.protocol.Row;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.handoff.Arrival;
 import io.distributary.sink.handoff.Inbox;
@@ -33,10 +31,6 @@ public final class Intake implements AutoCloseable {
 
   // The group's offsets only inform others, such as lag monitors; once a minute would mislead.
   private static final long COMMIT_INTERVAL_MS = 2000;
-
-  // Connect's wrappers of a record, and ours.
-  private static final int HEAP_PER_RECORD = 640;
-  private static final int HEAP_PER_CONVERTED_BYTE = 5;
 
   private final String connector;
   private final InputFormat format;
@@ -100,9 +94,10 @@ public final class Intake implements AutoCloseable {
       }
       Arrival arrival = reader == null ? null : reader.read(record, format);
       if (arrival != null) {
-        arrivals.add(mayNeedDeadLetters ? arrival : arrival.withoutRecord());
+        arrival = mayNeedDeadLetters ? arrival : arrival.withoutRecord();
+        arrivals.add(arrival);
         decoded += arrival.messages() == null ? 0 : 1;
-        bytes += heapOf(arrival);
+        bytes += HeapEstimate.of(record, arrival);
       }
     }
     if (!arrivals.isEmpty()) {
@@ -177,18 +172,5 @@ public final class Intake implements AutoCloseable {
       commitRequestedAtMs = nowMs;
       context.requestCommit();
     }
-  }
-
-  private static long heapOf(Arrival arrival) {
-    if (arrival.record().value() instanceof byte[] bytes) {
-      return HEAP_PER_RECORD + (long) bytes.length;
-    }
-    long json = arrival.record().value() instanceof String text ? text.length() : 0;
-    if (json == 0 && arrival.messages() != null) {
-      for (Message message : arrival.messages()) {
-        json += message.entity() instanceof Row row ? row.json().array().length : HEAP_PER_RECORD;
-      }
-    }
-    return HEAP_PER_RECORD + HEAP_PER_CONVERTED_BYTE * json;
   }
 }

@@ -1,0 +1,43 @@
+package io.distributary.sink.intake;
+
+import io.distributary.protocol.Location;
+import io.distributary.protocol.Message;
+import io.distributary.protocol.Row;
+import io.distributary.sink.handoff.Arrival;
+import java.util.List;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** About how many bytes of heap a record takes while it waits for the writer. */
+final class HeapEstimate {
+  // The sizes of the objects around the text, with compressed references.
+  private static final int OUR_WRAPPERS = 320;
+  private static final int CONNECTS_WRAPPERS = 320;
+  private static final int PRIMARY_KEY = 224;
+  private static final int PER_COLUMN = 8;
+  private static final int PER_CONVERTED_BYTE = 5;
+
+  private HeapEstimate() {}
+
+  static long of(SinkRecord record, Arrival arrival) {
+    long wrappers = OUR_WRAPPERS + (arrival.kept() == null ? 0 : CONNECTS_WRAPPERS);
+    long json = 0;
+    List<Message> messages = arrival.messages();
+    for (int at = 0; messages != null && at < messages.size(); at++) {
+      Message message = messages.get(at);
+      if (message.location() instanceof Location.MySql table && table.key() != null) {
+        wrappers += PRIMARY_KEY;
+      }
+      if (message.entity() instanceof Row row) {
+        wrappers += (long) PER_COLUMN * row.size();
+        json += row.json().array().length;
+      } else {
+        json += OUR_WRAPPERS;
+      }
+    }
+    if (record.value() instanceof byte[] bytes) {
+      return wrappers + bytes.length;
+    }
+    return wrappers
+        + PER_CONVERTED_BYTE * (record.value() instanceof String text ? text.length() : json);
+  }
+}
