@@ -35,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  * that was sent after it, by this task or by its successor.
  */
 public final class BatchWriter {
-  private static final int BULK_BYTES = 1 << 20;
-  private static final int BULKS_IN_FLIGHT = 3;
+  private static final int BULK_BYTES = 3 << 19;
+  // A bulk that the server holds up must not leave its other threads without work.
+  private static final int BULKS_IN_FLIGHT = 6;
 
   /** After this many sends in a row that get nothing done, the engine's back-off takes over. */
   private static final int FRUITLESS_SENDS = 4;
@@ -188,7 +189,7 @@ public final class BatchWriter {
       conflicted = false;
       shrank = false;
       setback = null;
-      try (BulkPipeline bulks = new BulkPipeline(rest, this, bulkBytes, inFlight, writes.size())) {
+      try (BulkPipeline bulks = new BulkPipeline(rest, this, bulkBytes, inFlight, writes)) {
         List<Write> patches = new ArrayList<>();
         for (Write write : writes) {
           switch (write.action()) {

@@ -5,6 +5,7 @@ import io.distributary.es.client.DocumentAddress;
 import io.distributary.es.client.Reply;
 import io.distributary.es.client.Rest;
 import io.distributary.es.client.ServerError;
+import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
 import io.distributary.sink.store.Write;
 import java.util.ArrayDeque;
@@ -27,33 +28,47 @@ final class BulkPipeline implements AutoCloseable {
   private record Sent(Bulk bulk, List<Write> writes, Rest.Call call) {}
 
   private static final int BYTES_OF_AN_ACTION = 100;
+  // Equal bulks in such a number end together on two threads of the server or on three.
+  private static final int BULKS_A_WAVE = 6;
+  private static final int FEWEST_WRITES = 500;
 
   private final Rest rest;
   private final Listener listener;
   private final int bulkBytes;
   private final int mostInFlight;
+  private final int writesPerBulk;
   private final Deque<Sent> inFlight = new ArrayDeque<>();
   private @Nullable Bulk bulk;
   private List<Write> writes = new ArrayList<>();
   private int writesToCome;
 
-  BulkPipeline(Rest rest, Listener listener, int bulkBytes, int mostInFlight, int expectedWrites) {
+  BulkPipeline(
+      Rest rest, Listener listener, int bulkBytes, int mostInFlight, List<Write> expected) {
     this.rest = rest;
     this.listener = listener;
     this.bulkBytes = bulkBytes;
     this.mostInFlight = mostInFlight;
-    this.writesToCome = expectedWrites;
+    this.writesToCome = expected.size();
+    long bytes = 0;
+    for (Write write : expected) {
+      bytes += BYTES_OF_AN_ACTION + (write.entity() instanceof Row row ? row.json().length() : 0);
+    }
+    long bulks = BULKS_A_WAVE * (bytes / BULKS_A_WAVE / bulkBytes + 1);
+    this.writesPerBulk = (int) Math.max(FEWEST_WRITES, expected.size() / bulks + 1);
   }
 
   /** With no source, the document is deleted. */
   void add(Write write, long version, @Nullable Value source) {
     DocumentAddress address = Documents.address(write);
     int bytes = BYTES_OF_AN_ACTION + (source == null ? 0 : source.length());
-    if (bulk != null && bulk.length() + bytes > bulkBytes) {
+    if (bulk != null && (writes.size() == writesPerBulk || bulk.length() + bytes > bulkBytes)) {
       send();
     }
     if (bulk == null) {
-      int expected = (int) Math.max(bytes, Math.min(bulkBytes, (long) bytes * writesToCome));
+      int expected =
+          (int)
+              Math.max(
+                  bytes, Math.min(bulkBytes, (long) bytes * Math.min(writesToCome, writesPerBulk)));
       bulk = new Bulk(address.index(), expected + 4 * BYTES_OF_AN_ACTION);
     }
     bulk.addVersioned(address, version, source);
