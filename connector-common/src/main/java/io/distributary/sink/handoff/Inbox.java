@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 public final class Inbox {
   // So many at once are a backlog. A batch has fixed costs, which only more would make small.
   private static final int BACKLOG_RECORDS = 100;
-  private static final int WORTHWHILE_RECORDS = 4096;
+  private static final int WORTHWHILE_RECORDS = 8192;
   private static final long LONGEST_LULL_MS = 8;
   private static final long LONGEST_LINGER_MS = 50;
 
@@ -23,6 +23,7 @@ public final class Inbox {
   private Delivery gathering = new Delivery(new ArrayList<>(), new ArrayList<>());
   private long bytes;
   private int decoded;
+  private long lullsAtMs;
   private boolean writerBusy;
 
   public Inbox(long maxBytes) {
@@ -40,6 +41,9 @@ public final class Inbox {
     gathering.arrivals.addAll(arrivals);
     decoded += decodedOnes;
     bytes += theirBytes;
+    if (decodedOnes > 0) {
+      lullsAtMs = nowMs() + LONGEST_LULL_MS;
+    }
     if (wasEmpty || !isWorthGrowing()) {
       notifyAll();
     }
@@ -68,11 +72,15 @@ public final class Inbox {
   }
 
   private void linger() throws InterruptedException {
-    long deadline = System.nanoTime() + LONGEST_LINGER_MS * 1_000_000;
-    for (int before = 0; decoded > before && isWorthGrowing() && System.nanoTime() < deadline; ) {
-      before = decoded;
-      wait(LONGEST_LULL_MS);
+    long deadlineMs = nowMs() + LONGEST_LINGER_MS;
+    for (long leftMs;
+        isWorthGrowing() && (leftMs = Math.min(deadlineMs, lullsAtMs) - nowMs()) > 0; ) {
+      wait(leftMs);
     }
+  }
+
+  private static long nowMs() {
+    return System.nanoTime() / 1_000_000;
   }
 
   /** Records that are passed over do not count: a change among them must not wait for them. */
@@ -85,9 +93,9 @@ public final class Inbox {
   }
 
   private boolean await(BooleanSupplier condition, long timeoutMs) throws InterruptedException {
-    long deadline = System.nanoTime() + timeoutMs * 1_000_000;
+    long deadlineMs = nowMs() + timeoutMs;
     while (!condition.getAsBoolean()) {
-      long leftMs = (deadline - System.nanoTime()) / 1_000_000;
+      long leftMs = deadlineMs - nowMs();
       if (leftMs <= 0) {
         return false;
       }

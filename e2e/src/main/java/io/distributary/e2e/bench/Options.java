@@ -17,10 +17,19 @@ final class Options {
   int records = 400_000;
 
   @Option(names = "--runs", description = "Timed runs (default: ${DEFAULT-VALUE}).")
-  int runs = 3;
+  int runs = 5;
 
-  @Option(names = "--warm-ups", description = "Runs before those (default: ${DEFAULT-VALUE}).")
+  @Option(
+      names = "--warm-ups",
+      description = "Runs before those, at least (default: ${DEFAULT-VALUE}).")
   int warmUps = 2;
+
+  @Option(
+      names = "--warm-up-seconds",
+      description =
+          "Warm-ups, if any, go on for this long, since Java takes many short runs to compile the"
+              + " worker's code (default: ${DEFAULT-VALUE}).")
+  int warmUpSeconds = 60;
 
   @Option(names = "--seed", description = "Of the workload (default: ${DEFAULT-VALUE}).")
   long seed = 1;

@@ -105,19 +105,24 @@ final class Rig implements AutoCloseable {
   List<Series> measure(List<Trial> trials) {
     List<Series> all =
         trials.stream().map(its -> new Series(its.name(), its.unit(), new ArrayList<>())).toList();
-    for (int n = 1 - options.warmUps; n <= options.runs; n++) {
+    long warmAt = System.nanoTime() + options.warmUpSeconds * 1_000_000_000L;
+    for (int n = 0; n < options.warmUps || (n > 0 && System.nanoTime() < warmAt); n++) {
+      for (Trial trial : trials) {
+        run(trial, "warm-up", false);
+      }
+    }
+    for (int n = 1; n <= options.runs; n++) {
       for (int at = 0; at < trials.size(); at++) {
-        Series series = all.get(at);
-        Sample sample = trials.get(at).run().apply(n == options.runs);
-        System.err.printf(
-            "  %s, %s: %s%n",
-            series.name(), n < 1 ? "warm-up" : "run " + n, series.format(sample.value()));
-        if (n >= 1) {
-          series.samples().add(sample);
-        }
+        all.get(at).samples().add(run(trials.get(at), "run " + n, n == options.runs));
       }
     }
     return all;
+  }
+
+  private static Sample run(Trial trial, String label, boolean last) {
+    Sample sample = trial.run().apply(last);
+    System.err.printf("  %s, %s: %s%n", trial.name(), label, trial.unit().format(sample.value()));
+    return sample;
   }
 
   Series measure(Trial trial) {

@@ -8,7 +8,15 @@ record Series(String name, Unit unit, List<Sample> samples) {
   enum Unit {
     RECORDS_A_SECOND,
     MILLISECONDS,
-    BYTES
+    BYTES;
+
+    String format(double value) {
+      return switch (this) {
+        case MILLISECONDS -> "%.0f ms".formatted(value);
+        case BYTES -> "%.0f MB".formatted(value / (1 << 20));
+        case RECORDS_A_SECOND -> (value < 20_000 ? "%.1fk/s" : "%.0fk/s").formatted(value / 1000);
+      };
+    }
   }
 
   /** The last two are the worker's, and 0 where it took no part. */
@@ -35,14 +43,6 @@ record Series(String name, Unit unit, List<Sample> samples) {
   String describe() {
     var range = samples.stream().mapToDouble(Sample::value).summaryStatistics();
     return "%s (%s to %s)"
-        .formatted(format(median()), format(range.getMin()), format(range.getMax()));
-  }
-
-  String format(double value) {
-    return switch (unit) {
-      case MILLISECONDS -> "%.0f ms".formatted(value);
-      case BYTES -> "%.0f MB".formatted(value / (1 << 20));
-      case RECORDS_A_SECOND -> (value < 20_000 ? "%.1fk/s" : "%.0fk/s").formatted(value / 1000);
-    };
+        .formatted(unit.format(median()), unit.format(range.getMin()), unit.format(range.getMax()));
   }
 }
