@@ -10,10 +10,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** About how many bytes of heap a record takes while it waits for the writer. */
 final class HeapEstimate {
   // The sizes of the objects around the text, with compressed references.
-  private static final int OUR_WRAPPERS = 320;
+  private static final long OUR_WRAPPERS = 320;
   private static final int CONNECTS_WRAPPERS = 320;
   private static final int PRIMARY_KEY = 224;
-  private static final int PER_COLUMN = 8;
+  private static final long PER_COLUMN = 8;
   private static final int PER_CONVERTED_BYTE = 5;
 
   private HeapEstimate() {}
@@ -28,7 +28,7 @@ final class HeapEstimate {
         wrappers += PRIMARY_KEY;
       }
       if (message.entity() instanceof Row row) {
-        wrappers += (long) PER_COLUMN * row.size();
+        wrappers += PER_COLUMN * row.size();
         json += row.json().array().length;
       } else {
         json += OUR_WRAPPERS;
