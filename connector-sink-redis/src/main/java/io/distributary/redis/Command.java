@@ -19,24 +19,29 @@ final class Command {
   private static final int MOST_ITEMS = 2_000;
 
   private final ProtocolCommand name;
-  private final Object[] arguments;
+  private final List<?> leading;
+  private final List<?> items;
 
   /** An argument is bytes, a value without escapes, or anything with a text. */
   Command(ProtocolCommand name, Object... arguments) {
-    this.name = name;
-    this.arguments = arguments;
+    this(Arrays.asList(arguments), List.of(), name);
   }
 
-  /** As few commands as carry all the items, each with the same leading arguments. */
+  private Command(List<?> leading, List<?> items, ProtocolCommand name) {
+    this.name = name;
+    this.leading = leading;
+    this.items = items;
+  }
+
+  /**
+   * As few commands as carry all the items, each with the same leading arguments. The lists are
+   * kept, so they must not change.
+   */
   static List<Command> wide(ProtocolCommand name, List<?> leading, List<?> items) {
     List<Command> commands = new ArrayList<>(1);
     for (int from = 0; from < items.size(); from += MOST_ITEMS) {
-      int count = Math.min(MOST_ITEMS, items.size() - from);
-      Object[] arguments = leading.toArray(new Object[leading.size() + count]);
-      for (int at = 0; at < count; at++) {
-        arguments[leading.size() + at] = items.get(from + at);
-      }
-      commands.add(new Command(name, arguments));
+      int to = Math.min(from + MOST_ITEMS, items.size());
+      commands.add(new Command(leading, items.subList(from, to), name));
     }
     return commands;
   }
@@ -55,20 +60,27 @@ final class Command {
   }
 
   List<Object> arguments() {
-    return Arrays.asList(arguments);
+    List<Object> arguments = new ArrayList<>(leading);
+    arguments.addAll(items);
+    return arguments;
   }
 
   /** The first argument, which is the key of a command on one key. */
   byte[] key() {
-    return (byte[]) arguments[0];
+    return (byte[]) leading.get(0);
   }
 
   void writeTo(RedisOutputStream out) throws IOException {
     out.write((byte) '*');
-    out.writeIntCrLf(1 + arguments.length);
+    out.writeIntCrLf(1 + leading.size() + items.size());
     write(out, name.getRaw());
-    for (Object argument : arguments) {
-      write(out, argument);
+    writeAll(out, leading);
+    writeAll(out, items);
+  }
+
+  private static void writeAll(RedisOutputStream out, List<?> arguments) throws IOException {
+    for (int at = 0; at < arguments.size(); at++) {
+      write(out, arguments.get(at));
     }
   }
 

@@ -8,8 +8,11 @@ import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
 import io.distributary.redis.RedisSettings.ValueFormat;
 import io.distributary.sink.store.Write;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /** What a row or a text looks like in Redis. */
@@ -38,15 +41,43 @@ final class RowFormat {
       lastNames = row.names();
       lastEncodedNames = lastNames.stream().map(name -> name.getBytes(UTF_8)).toList();
     }
-    List<Object> fields = new ArrayList<>(2 * row.size());
+    int[] columns = new int[row.size()];
+    int count = 0;
     for (int at = 0; at < row.size(); at++) {
       Value value = row.value(at);
       if (!value.isNull()) {
-        fields.add(lastEncodedNames.get(at));
-        fields.add(Command.textOf(value));
+        // Text that Redis cannot be given must be refused before anything is sent.
+        var unused = Command.textOf(value);
+        columns[count++] = at;
       }
     }
-    return fields;
+    return new Fields(row, lastEncodedNames, columns, count);
+  }
+
+  /** Makes each argument when it is sent, since a batch's worth would double the batch's heap. */
+  private static final class Fields extends AbstractList<Object> implements RandomAccess {
+    private final Row row;
+    private final List<byte[]> names;
+    private final int[] columns;
+    private final int count;
+
+    Fields(Row row, List<byte[]> names, int[] columns, int count) {
+      this.row = row;
+      this.names = names;
+      this.columns = columns;
+      this.count = count;
+    }
+
+    @Override
+    public Object get(int index) {
+      int column = columns[Objects.checkIndex(index, size()) / 2];
+      return index % 2 == 0 ? names.get(column) : Command.textOf(row.value(column));
+    }
+
+    @Override
+    public int size() {
+      return 2 * count;
+    }
   }
 
   static List<String> nullFields(Row row) {

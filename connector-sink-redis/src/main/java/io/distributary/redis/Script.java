@@ -48,7 +48,8 @@ final class Script {
     }
     for (int at = 0; at < changes.size(); at++) {
       for (Command command : changes.get(at).commands()) {
-        List<Object> afterKey = command.arguments().subList(1, command.arguments().size());
+        List<Object> all = command.arguments();
+        List<Object> afterKey = all.subList(1, all.size());
         arguments.addAll(List.of(at + 1, command.name().getRaw(), afterKey.size()));
         arguments.addAll(afterKey);
       }
