@@ -16,6 +16,17 @@ public final class Validation {
     definition.validate(settings).forEach(value -> values.put(value.name(), value));
   }
 
+  /** For a setting whose default is worked out. */
+  public static ConfigDef.Validator orUnset(ConfigDef.Validator validator) {
+    return ConfigDef.LambdaValidator.with(
+        (name, value) -> {
+          if (value != null) {
+            validator.ensureValid(name, value);
+          }
+        },
+        validator::toString);
+  }
+
   public boolean passedSoFar() {
     return values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
   }

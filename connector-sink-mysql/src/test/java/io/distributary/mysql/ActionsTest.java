@@ -19,8 +19,12 @@ import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.Target;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -86,6 +90,27 @@ class ActionsTest {
     assertThat(replica.rows()).containsExactly("1|a|1", "3|c|4");
     assertThat(replica.select("*", "names WHERE v=1")).containsExactly("abc|1");
     assertThat(replica.select("v", "prefixed")).containsExactly("1");
+  }
+
+  /** Statements of one size follow each other, and change their parameters' types. */
+  @Test
+  void aRefusalInOneStatementSparesThoseBuiltMeanwhile() {
+    replica.sql("CREATE TABLE t (id INT PRIMARY KEY, n DECIMAL(9,1), CHECK (n >= 0))");
+    Random random = new Random(1);
+    List<String> messages = new ArrayList<>();
+    List<String> rows = new ArrayList<>();
+    Set<Integer> bad = new HashSet<>();
+    for (int id = 0; id < 6000; id++) {
+      String n = List.of("null", id + ".0", id + ".5").get(random.nextInt(3));
+      if (random.nextInt(900) == 0) {
+        bad.add(id);
+      } else {
+        rows.add(id + "|" + n);
+      }
+      messages.add(put("'id':" + id, "'n':" + (bad.contains(id) ? "-1" : n)));
+    }
+    assertThat(replica.send(messages.toArray(String[]::new)).keySet()).isNotEmpty().isEqualTo(bad);
+    assertThat(replica.select("*", "t ORDER BY id")).isEqualTo(rows);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.distributary.sink.config;
 
+import static io.distributary.base.Validation.orUnset;
+
 import io.distributary.base.Choices;
 import io.distributary.base.Globs;
 import io.distributary.sink.store.StoreType;
@@ -22,6 +24,10 @@ public final class SinkConfig extends AbstractConfig {
   public static final String SNAPSHOT_MODE = "snapshot.mode";
   public static final String HISTORY_LOSS = "history.loss";
   public static final String BATCH_MAX_BYTES = "batch.max.bytes";
+
+  private static final long USUAL_BATCH_BYTES = 16 << 20;
+  // Two larger batches overflow G1's survivor space, and collecting them costs more than they save.
+  private static final int BATCHES_IN_A_HEAP = 32;
 
   /** What the topics hold. */
   public enum Format {
@@ -127,11 +133,12 @@ public final class SinkConfig extends AbstractConfig {
     return definition.define(
         BATCH_MAX_BYTES,
         ConfigDef.Type.INT,
-        16 * 1024 * 1024,
-        ConfigDef.Range.atLeast(1),
+        null,
+        orUnset(ConfigDef.Range.atLeast(1)),
         Importance.LOW,
         "The heap that records may take while they wait for the write before them. A task holds"
-            + " two such batches. An idle sink does not wait for a batch to fill.");
+            + " two such batches. By default 16 MiB, or a 32nd of the worker's heap if that is"
+            + " less.");
   }
 
   private static void choice(ConfigDef definition, String name, Enum<?> initial, String text) {
@@ -191,7 +198,10 @@ public final class SinkConfig extends AbstractConfig {
     return Choices.read(this, HISTORY_LOSS, HistoryLoss.class);
   }
 
-  public int batchMaxBytes() {
-    return getInt(BATCH_MAX_BYTES);
+  public long batchMaxBytes() {
+    Integer given = getInt(BATCH_MAX_BYTES);
+    return given != null
+        ? given
+        : Math.min(USUAL_BATCH_BYTES, Runtime.getRuntime().maxMemory() / BATCHES_IN_A_HEAP);
   }
 }

@@ -1,5 +1,7 @@
 package io.distributary.source.config;
 
+import static io.distributary.base.Validation.orUnset;
+
 import io.distributary.base.Choices;
 import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
@@ -252,16 +254,6 @@ public final class SourceConfig extends AbstractConfig {
               }
             });
     return texts;
-  }
-
-  private static ConfigDef.Validator orUnset(ConfigDef.Validator validator) {
-    return ConfigDef.LambdaValidator.with(
-        (name, value) -> {
-          if (value != null) {
-            validator.ensureValid(name, value);
-          }
-        },
-        validator::toString);
   }
 
   private static void requireTopicText(String name, @Nullable Object value) {

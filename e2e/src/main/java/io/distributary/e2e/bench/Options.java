@@ -29,7 +29,7 @@ final class Options {
       description =
           "Warm-ups, if any, go on for this long, since Java takes many short runs to compile the"
               + " worker's code (default: ${DEFAULT-VALUE}).")
-  int warmUpSeconds = 60;
+  int warmUpSeconds = 45;
 
   @Option(names = "--seed", description = "Of the workload (default: ${DEFAULT-VALUE}).")
   long seed = 1;

@@ -110,7 +110,7 @@ final class SinkBench {
         connector,
         MS_BETWEEN_HEAP_READINGS,
         () -> {
-          readings.samples().add(Sample.of(rig.meter.liveHeapBytes()));
+          readings.samples().add(Sample.of((double) rig.meter.liveHeapBytes()));
           return hasEnded(workload);
         });
     rig.remove(connector);
