@@ -73,6 +73,7 @@ final class Options {
     for (Map.Entry<String, ?> value : values.entrySet()) {
       text = text.replace("${" + value.getKey() + "}", value.getValue().toString());
     }
-    return Config.parse(text);
+    // Under one name, a run would go on from the offsets of the run before.
+    return Config.parse(text).without("name");
   }
 }
