@@ -6,10 +6,13 @@ import io.distributary.source.state.StateStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes one batch of changes after another, a read at a time, the datasets taking turns. */
 final class ChangePublisher {
+  private static final long QUIET_AFTER_NS = TimeUnit.SECONDS.toNanos(1);
+
   private final Feeds feeds;
   private final StateStore store;
   private final Deque<Feed> waiting = new ArrayDeque<>();
@@ -17,6 +20,7 @@ final class ChangePublisher {
   private @Nullable Changes batch;
   private long passedMark;
   private boolean started;
+  private long quietFromNs = System.nanoTime();
 
   private record Sent(Changes changes, List<Receipt> receipts) {}
 
@@ -35,6 +39,11 @@ final class ChangePublisher {
     return started;
   }
 
+  /** Whether rows have changed just now, so that more are likely to. */
+  boolean areFlowing() {
+    return quietFromNs - System.nanoTime() > 0;
+  }
+
   /** Returns false if there was nothing to do. */
   boolean publishSome() {
     releaseAcknowledged();
@@ -45,6 +54,7 @@ final class ChangePublisher {
     Feed feed = waiting.poll();
     if (feed != null && feed.hasBacklog()) {
       feeds.read(feed, feed::publishSome);
+      quietFromNs = System.nanoTime() + QUIET_AFTER_NS;
       if (feed.hasBacklog()) {
         waiting.add(feed);
       }

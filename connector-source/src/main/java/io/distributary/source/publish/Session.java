@@ -112,7 +112,10 @@ public final class Session implements AutoCloseable {
       return;
     }
     changesNs = 0;
-    if (!(changes.hasStarted() && snapshots.publishSome(changes.passedMark())) && changesTurn) {
+    // Behind a backlog the changes are late anyway, and the snapshot needs all of its rare turns.
+    boolean givesWay = changesTurn && changes.areFlowing();
+    if (!(changes.hasStarted() && snapshots.publishSome(changes.passedMark(), givesWay))
+        && changesTurn) {
       feeds.capture.await(snapshots.pauseMs(LONGEST_WAIT_MS));
     }
   }

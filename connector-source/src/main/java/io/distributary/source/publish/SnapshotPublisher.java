@@ -24,6 +24,8 @@ final class SnapshotPublisher {
   private static final Logger log = LoggerFactory.getLogger(SnapshotPublisher.class);
   private static final int MOST_AT_ONCE = 4;
   private static final int PAGES_A_SECOND_WHEN_LIMITED = 10;
+  private static final int PAGE_ROWS_GIVING_WAY = 2000;
+  private static final long LONGEST_REST_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
   final SnapshotSchedule schedule;
 
@@ -55,8 +57,13 @@ final class SnapshotPublisher {
     requested.put(dataset, id);
   }
 
-  /** Returns false if there was nothing to do. */
-  boolean publishSome(long passedMark) {
+  /**
+   * Returns false if there was nothing to do.
+   *
+   * @param givesWay whether to read a short page and then rest as long, so that no change queues
+   *     behind many rows here, in Kafka or in a sink
+   */
+  boolean publishSome(long passedMark, boolean givesWay) {
     ending
         .entrySet()
         .removeIf(
@@ -74,7 +81,7 @@ final class SnapshotPublisher {
       return false;
     }
     Feed feed = reading.remove();
-    feeds.read(feed, () -> readPage(feed));
+    feeds.read(feed, () -> readPage(feed, givesWay));
     return true;
   }
 
@@ -119,13 +126,13 @@ final class SnapshotPublisher {
     feed.ledger.effort = new SnapshotEffort();
   }
 
-  private void readPage(Feed feed) {
+  private void readPage(Feed feed, boolean givesWay) {
     Snapshot snapshot = Objects.requireNonNull(feed.ledger.running);
     long startNs = System.nanoTime();
-    int mostRows =
-        rowsASecond == 0
-            ? Integer.MAX_VALUE
-            : Math.max(1, rowsASecond / PAGES_A_SECOND_WHEN_LIMITED);
+    int mostRows = givesWay ? PAGE_ROWS_GIVING_WAY : Integer.MAX_VALUE;
+    if (rowsASecond > 0) {
+      mostRows = Math.min(mostRows, Math.max(1, rowsASecond / PAGES_A_SECOND_WHEN_LIMITED));
+    }
     DatasetReader.Page page =
         Objects.requireNonNull(feed.reader()).page(snapshot.after(), mostRows);
     feed.writer.send(page.rows(), snapshot.id(), Origin.NONE);
@@ -133,9 +140,11 @@ final class SnapshotPublisher {
     feed.ledger.publishedMs = System.currentTimeMillis();
     feed.ledger.effort.pageRead(feed.ledger.publishedMs);
     feed.metrics.countSnapshotRows(page.rows().size());
-    nextPageNs =
-        startNs
-            + (rowsASecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(page.rows().size()) / rowsASecond);
+    long tookNs = System.nanoTime() - startNs;
+    long restedNs = givesWay ? tookNs + Math.min(tookNs, LONGEST_REST_NS) : 0;
+    long limitedNs =
+        rowsASecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(page.rows().size()) / rowsASecond;
+    nextPageNs = startNs + Math.max(restedNs, limitedNs);
     if (page.last()) {
       ending.put(feed, new Ending(snapshot.id(), feeds.capture.mark()));
     } else {

@@ -101,7 +101,12 @@ final class LatencyBench {
     long before = rig.size(topic);
     shop.requestSnapshot(source, false);
     rig.await(source, () -> rig.size(topic) > before + WATCH_EVERY);
-    return delays(source, load, visible, id -> id % 100 != 0 || rig.size(topic) < before + id);
+    long startNanos = System.nanoTime();
+    List<Double> delays =
+        delays(source, load, visible, id -> id % 100 != 0 || rig.size(topic) < before + id);
+    double rate = lastId / ((System.nanoTime() - startNanos) / 1e9);
+    System.err.printf("    its snapshot: %s%n", Series.Unit.RECORDS_A_SECOND.format(rate));
+    return delays;
   }
 
   private List<Double> delays(
