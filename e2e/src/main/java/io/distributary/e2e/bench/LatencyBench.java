@@ -44,21 +44,22 @@ final class LatencyBench {
     String sink = rig.launch(copy.sink().with("topics", topic));
     IntPredicate visible = id -> copy.has("orders", id);
     rig.await(sink, () -> visible.test(lastId));
-    Series quiet =
-        rig.measure(new Trial(name, MILLISECONDS, last -> forAWhile(sink, load, visible)));
-    Series busy =
-        rig.measure(
-            new Trial(
-                name + ", snapshot",
-                MILLISECONDS,
-                last -> {
-                  List<Double> delays = new ArrayList<>();
-                  double cpuBefore = rig.meter.cpuSeconds();
-                  while (delays.size() < CHANGES_A_RUN / WATCH_EVERY) {
-                    delays.addAll(duringASnapshot(source, topic, load, visible));
-                  }
-                  return sample(delays, cpuBefore);
-                }));
+    Trial inQuiet = new Trial(name, MILLISECONDS, last -> forAWhile(sink, load, visible));
+    Trial inSnapshots =
+        new Trial(
+            name + ", snapshot",
+            MILLISECONDS,
+            last -> {
+              List<Double> delays = new ArrayList<>();
+              double cpuBefore = rig.meter.cpuSeconds();
+              while (delays.size() < CHANGES_A_RUN / WATCH_EVERY) {
+                delays.addAll(duringASnapshot(source, topic, load, visible));
+              }
+              return sample(delays, cpuBefore);
+            });
+    List<Series> both = rig.measure(List.of(inQuiet, inSnapshots));
+    Series quiet = both.get(0);
+    Series busy = both.get(1);
     rig.remove(sink);
     rig.remove(source);
     rig.stack.topics().delete(topic);
