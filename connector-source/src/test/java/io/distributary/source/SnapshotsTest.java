@@ -81,6 +81,25 @@ class SnapshotsTest {
   }
 
   @Test
+  void aSnapshotThatGivesWayToChangesEndsAndMissesNoRow() {
+    f.table(9000);
+    ModelReplica replica = f.with("snapshot.interval.ms", -1).startAndReplicate();
+    SourceAdmin admin = f.admin();
+    String change = "UPDATE t SET v=UUID() WHERE id % 2000 < 2";
+    f.sql(change);
+    long request = admin.requestSnapshot("t", false);
+    Await.until(
+        "the snapshot",
+        () -> {
+          f.sql(change);
+          return admin.status().get(0).hasServed(request);
+        });
+    replica.awaitSnapshots(2);
+    assertThat(replica.lastSnapshotKeys()).hasSize(9000);
+    f.awaitEqual(replica);
+  }
+
+  @Test
   void withoutCaptureEachSnapshotIsANewGeneration() {
     f.table(3);
     ModelReplica replica =
