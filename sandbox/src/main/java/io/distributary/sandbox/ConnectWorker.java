@@ -93,8 +93,11 @@ public final class ConnectWorker extends KafkaProcess {
 
   /** Adds a folder of JARs as a plugin, such as {@link MavenArtifacts#plugin} gives. */
   public ConnectWorker plugin(Path jars) {
-    Io.run(
-        () -> Files.createSymbolicLink(plugins.resolve(jars.getFileName()), jars.toAbsolutePath()));
+    return plugin(String.valueOf(jars.getFileName()), jars);
+  }
+
+  public ConnectWorker plugin(String name, Path jars) {
+    Io.run(() -> Files.createSymbolicLink(plugins.resolve(name), jars.toAbsolutePath()));
     return this;
   }
 

@@ -58,7 +58,8 @@ final class Rig implements AutoCloseable {
             .plugin(MavenArtifacts.unpacked(JDBC_SINK).resolve("debezium-connector-jdbc"))
             .plugin(idleSink());
     if (options.peer != null) {
-      worker.plugin(options.peer.plugin);
+      // Many connectors have no service manifest, and only a scan finds them.
+      worker.plugin("peer", options.peer.plugin).property("plugin.discovery", "hybrid_warn");
     }
     this.connect = worker.start().client();
     this.meter = new WorkerMeter(worker);
