@@ -34,12 +34,11 @@ final class Report {
             : (result.isCost() ? "≤ " : "≥ ")
                 + result.target()
                 + (result.isMissed() ? ", missed" : "");
+    double cpuSeconds = measured.median(Series.Sample::cpuSeconds);
     String costs =
-        measured.unit() == Series.Unit.BYTES
+        cpuSeconds == 0 && measured.peakHeapBytes() == 0
             ? " |"
-            : "%.1f s | %d MB"
-                .formatted(
-                    measured.median(Series.Sample::cpuSeconds), measured.peakHeapBytes() >> 20);
+            : "%.1f s | %d MB".formatted(cpuSeconds, measured.peakHeapBytes() >> 20);
     return "| %s | %s | %s: %s | %.2f | %s | %s |"
         .formatted(
             measured.name(),

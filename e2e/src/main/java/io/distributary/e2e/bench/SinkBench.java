@@ -25,7 +25,8 @@ final class SinkBench {
   /** A load or churn, beside the store's ceiling on the load; also the peer, if one is given. */
   List<Comparison> againstDirect(String name, Shape shape, double target) {
     Workload workload = rig.workload(shape, 1);
-    List<Trial> baselines = new ArrayList<>(List.of(direct()));
+    Trial direct = direct("direct load", rig.workload(Shape.LOAD, 1));
+    List<Trial> baselines = new ArrayList<>(List.of(direct));
     Options.Peer peer = rig.options.peer;
     if (peer != null) {
       String topic = topicOf(workload, peer.format);
@@ -34,7 +35,10 @@ final class SinkBench {
     return rig.compare(ours(name, workload, Encoding.PUT, Map.of()), target, baselines);
   }
 
-  /** Ten times the records beside the usual number: the rate, and the heap that stays in use. */
+  /**
+   * Ten times the records beside the usual number: the rate, and the heap that stays in use. Direct
+   * loads of both sizes show how much the store itself slows as it fills.
+   */
   List<Comparison> tenfold(String name, double leastRate, double mostHeap) {
     Workload usual = rig.workload(Shape.LOAD, 1);
     Workload large = rig.workload(Shape.LOAD, 10);
@@ -45,9 +49,17 @@ final class SinkBench {
             liveHeap(name + ", live heap", large, ofLarge),
             liveHeap("a tenth", usual, ofUsual),
             mostHeap);
-    Trial baseline = drain("a tenth", usual, ofUsual);
+    List<Series> rates =
+        rig.measure(
+            List.of(
+                drain(name, large, ofLarge),
+                drain("a tenth", usual, ofUsual),
+                direct(name + ", direct load", large),
+                direct("a tenth", usual)));
     return List.of(
-        rig.compare(drain(name, large, ofLarge), leastRate, List.of(baseline)).get(0), heap);
+        new Comparison(rates.get(0), rates.get(1), leastRate),
+        new Comparison(rates.get(2), rates.get(3), 0),
+        heap);
   }
 
   /** Our sink, with these settings beyond its defaults. */
@@ -141,10 +153,9 @@ final class SinkBench {
     return topic;
   }
 
-  private Trial direct() {
-    Workload load = rig.workload(Shape.LOAD, 1);
+  private Trial direct(String name, Workload load) {
     return Trial.ofRate(
-        "direct load",
+        name,
         last -> {
           copy.reset(load);
           return Sample.of(load.count() / copy.loadDirectly(load, 1, load.count()));
