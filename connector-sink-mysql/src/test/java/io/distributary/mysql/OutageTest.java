@@ -112,11 +112,15 @@ class OutageTest {
 
   @Test
   void aTableIsFull() {
+    // MySQL's GTIDs keep MEMORY tables out of transactions, so there the trigger raises the error.
+    String overflow =
+        MYSQL.isMariaDb()
+            ? "INSERT INTO audit () VALUES ()" + ",()".repeat(1_000)
+            : "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO=1114";
     replica.sql(
         "SET max_heap_table_size=16384",
         "CREATE TABLE audit (a BINARY(255), b BINARY(255), c BINARY(255)) ENGINE=MEMORY",
-        "CREATE TRIGGER fills AFTER UPDATE ON t FOR EACH ROW INSERT INTO audit () VALUES ()"
-            + ",()".repeat(1_000));
+        "CREATE TRIGGER fills AFTER UPDATE ON t FOR EACH ROW " + overflow);
     incrementDuringTheOutage();
     replica.sql("DROP TRIGGER fills");
   }

@@ -59,6 +59,7 @@ final class ErrorCodes {
     quoted(FATAL, "the server does not take this definition", 1071, 1074, 1117, 1170, 1425, 1426);
     quoted(FATAL, "the server does not take this statement", 1111, 1235, 1267, 1305, 1582, 1630);
     quoted(FATAL, "set the server's binlog_format to ROW", 1665);
+    quoted(FATAL, "a trigger or template writes to a table that is not InnoDB", 1785);
     quoted(FATAL, "raise the server's sort_buffer_size", 1038);
     quoted(FATAL, "raise the server's max_binlog_cache_size", 1197);
     quoted(FATAL, "a subquery gives several rows or columns", 1241, 1242);
