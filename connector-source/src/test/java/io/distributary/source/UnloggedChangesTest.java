@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.MySqlFlavor;
+import io.distributary.sandbox.MySqlReplication;
 import io.distributary.sandbox.MySqlServer;
 import io.distributary.sandbox.Ports;
 import io.distributary.sandbox.Program;
@@ -31,15 +32,8 @@ class UnloggedChangesTest {
       replica.awaitSnapshots(1);
       replica.awaitCaughtUp();
 
-      String connect =
-          server.isMariaDb()
-              ? "CHANGE MASTER 'named' TO MASTER_HOST='%s', MASTER_PORT=%s, MASTER_USER='%s', MASTER_PASSWORD='%s'"
-              : "CHANGE REPLICATION SOURCE TO SOURCE_HOST='%s', SOURCE_PORT=%s, SOURCE_USER='%s', SOURCE_PASSWORD='%s',"
-                  + " GET_SOURCE_PUBLIC_KEY=1 FOR CHANNEL 'named'";
-      String named = server.isMariaDb() ? "SLAVE 'named'" : "REPLICA FOR CHANNEL 'named'";
-      server.execute(
-          connect.formatted(primary.host(), primary.port(), MySqlServer.USER, MySqlServer.PASSWORD),
-          "START " + named);
+      MySqlReplication named = server.replication("named");
+      named.follow(primary);
       assertThat(own.validate().get("capture")).contains("log_slave_updates=ON");
       assertThat(task.awaitFailure()).contains("log_slave_updates=ON");
 
@@ -53,7 +47,7 @@ class UnloggedChangesTest {
       Await.until(
           "the row to replicate",
           () -> server.query("SELECT id FROM " + own.name + ".t").size() == 2);
-      server.execute("STOP " + named);
+      named.stop();
       task = own.start();
       own.awaitEqual(replica);
 
@@ -61,11 +55,11 @@ class UnloggedChangesTest {
       replica.awaitCaughtUp();
       task.close();
       primary.execute("DELETE FROM " + own.name + ".t WHERE id=2");
-      server.execute("START " + named);
+      named.resume();
       Await.until(
           "the delete to replicate",
           () -> server.query("SELECT id FROM " + own.name + ".t").size() == 1);
-      server.execute("STOP " + named);
+      named.stop();
       own.start();
       own.awaitEqual(replica);
     }

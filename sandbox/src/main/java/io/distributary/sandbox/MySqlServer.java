@@ -29,6 +29,7 @@ public final class MySqlServer extends ServerProcess {
 
   private final MySqlFlavor flavor;
   private final List<String> options = new ArrayList<>();
+  private boolean gtids;
 
   /** Takes server options, which override the defaults: {@code "--skip-log-bin"}. */
   public MySqlServer(String... options) {
@@ -49,6 +50,51 @@ public final class MySqlServer extends ServerProcess {
   /** The server's default time zone, as an offset: {@code "+05:30"}. */
   public MySqlServer timeZone(String offset) {
     return options("--default-time-zone=" + offset);
+  }
+
+  /** Logs every transaction with a GTID, replicated ones too: fit to be a primary or a replica. */
+  public MySqlServer withGtids() {
+    gtids = true;
+    return isMariaDb()
+        ? options("--log-slave-updates=ON")
+        : options("--gtid-mode=ON", "--enforce-gtid-consistency=ON");
+  }
+
+  /** Syncs the binlog and InnoDB's log at each commit. */
+  public MySqlServer durable() {
+    return options("--sync-binlog=1", "--innodb-flush-log-at-trx-commit=1");
+  }
+
+  /**
+   * Starts a read-only replica of this server, which must be {@link #withGtids}, and waits until it
+   * has caught up. It has this server's options, and then these.
+   */
+  public MySqlServer startReplica(String... more) {
+    MySqlServer replica =
+        new MySqlServer(flavor, options.toArray(String[]::new)).withGtids().options(more).start();
+    replica.replication().demote(this);
+    replica.replication().awaitCaughtUp(this);
+    return replica;
+  }
+
+  /** The default replication channel. */
+  public MySqlReplication replication() {
+    return replication("");
+  }
+
+  public MySqlReplication replication(String channel) {
+    return new MySqlReplication(this, channel);
+  }
+
+  /** Sets {@code read_only}, now and for later starts. {@link #USER} can write all the same. */
+  public void setReadOnly(boolean readOnly) {
+    String value = readOnly ? "ON" : "OFF";
+    options("--read-only=" + value);
+    execute("SET GLOBAL read_only=" + value);
+  }
+
+  boolean hasGtids() {
+    return gtids;
   }
 
   public boolean isMariaDb() {

@@ -19,10 +19,10 @@ public final class TcpProxy implements AutoCloseable {
   private static final int BUFFER_BYTES = 64 * 1024;
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-  private final int serverPort;
   private final ServerSocket listener = Io.get(() -> new ServerSocket(0, 100, LOOPBACK));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
+  private volatile int serverPort;
   private volatile boolean refusing;
   private boolean stalled;
 
@@ -49,6 +49,12 @@ public final class TcpProxy implements AutoCloseable {
   /** Closes every open connection. New ones work. */
   public void cut() {
     sockets.forEach(this::drop);
+  }
+
+  /** Closes every open connection, and leads new ones to another server, as a failover does. */
+  public void switchTo(int otherPort) {
+    serverPort = otherPort;
+    cut();
   }
 
   /** Closes every open connection, and each new one, until {@link #restore}. */

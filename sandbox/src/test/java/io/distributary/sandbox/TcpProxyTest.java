@@ -40,6 +40,15 @@ class TcpProxyTest {
   }
 
   @Test
+  void leadsToAnotherServerOnceSwitched() {
+    try (RedisServer other = new RedisServer().start()) {
+      other.call("SET", "k", "other");
+      proxy.switchTo(other.port());
+      assertThat(throughProxy("GET", "k")).isEqualTo("other");
+    }
+  }
+
+  @Test
   void stallsUntilRestoredAndCutsOpenConnections() throws IOException {
     try (Socket socket = new Socket(redis.host(), proxy.port())) {
       proxy.stall();
