@@ -149,7 +149,7 @@ class ElasticsearchStoreTest extends StoreFixture {
     relay.follow(
         request -> {
           if (request.isBulkTo(name) && first.getAndSet(false)) {
-            lease = new Lease(lease.nextVersion());
+            lease = new Lease(lease.nextVersion(), TimeSource.SYSTEM);
             store.write(List.of(put(1, "{'v':2}"), write(Action.DELETE, 2, null)), advance(1, 3));
           }
           return request.forward();
@@ -248,7 +248,10 @@ class ElasticsearchStoreTest extends StoreFixture {
 
   @Test
   void ofTwoTasksTheWriteThatIsSentLaterWinsWhicheverLeaseIsOlder() {
-    List<Lease> leases = List.of(new Lease(0), new Lease(lease.nextVersion() + (1L << 40)));
+    List<Lease> leases =
+        List.of(
+            new Lease(0, TimeSource.SYSTEM),
+            new Lease(lease.nextVersion() + (1L << 40), TimeSource.SYSTEM));
     Random random = new Random(5);
     for (int turn = 0; turn < 24; turn++) {
       int task = random.nextInt(2);

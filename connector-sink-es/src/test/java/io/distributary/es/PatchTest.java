@@ -3,6 +3,7 @@ package io.distributary.es;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.sink.store.Lease;
 import io.distributary.sink.store.RejectedWritesException;
@@ -105,7 +106,7 @@ class PatchTest extends StoreFixture {
     relay.follow(
         request -> {
           if (request.body().contains("\"_index\":\"" + name) && first.getAndSet(false)) {
-            lease = new Lease(lease.nextVersion());
+            lease = new Lease(lease.nextVersion(), TimeSource.SYSTEM);
             store.write(List.of(write(Action.PATCH, 1, "{'v':2}")), advance(1, 3));
           }
           return request.forward();

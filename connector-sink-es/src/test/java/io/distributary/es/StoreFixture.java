@@ -2,6 +2,7 @@ package io.distributary.es;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location.StoreKind;
@@ -25,7 +26,7 @@ abstract class StoreFixture extends SinkFixture {
   @AutoClose final Store store = open(SharedNode.settings());
 
   final Target target = new Target(StoreKind.MYSQL, "", name);
-  Lease lease = new Lease(0);
+  Lease lease = new Lease(0, TimeSource.SYSTEM);
 
   static Store open(Map<String, String> settings) {
     ElasticsearchStoreType type = new ElasticsearchStoreType();

@@ -154,7 +154,7 @@ final class ReplicaDatabase implements AutoCloseable {
         message.location() instanceof Location.MySql table ? table.key() : null,
         message.expiry(),
         message.jsonNulls(),
-        new Lease(0),
+        new Lease(0, TimeSource.SYSTEM),
         dataset,
         permit);
   }

@@ -1,5 +1,6 @@
 package io.distributary.redis;
 
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageDecoder;
 import io.distributary.protocol.Outgoing;
@@ -66,7 +67,7 @@ final class RedisSinks implements AutoCloseable {
         null,
         message.expiry(),
         Set.of(),
-        new Lease(0),
+        new Lease(0, TimeSource.SYSTEM),
         dataset);
   }
 

@@ -18,7 +18,10 @@ public sealed interface ReplicaEffect {
     TRACK_ROWS,
     /** Raises {@link ReplicaPhase#onTargetEmpty} if the target has no rows. */
     CHECK_TARGET_EMPTY,
-    /** Removes the partition's rows that were not mentioned, as far as a permit allows. */
+    /**
+     * Has the partition's unmentioned rows removed, as far as a permit allows, and then raises
+     * {@link ReplicaPhase#onSwept}.
+     */
     SWEEP,
     START_COMPARISON,
     /** Counts the drift, and mends it if {@code snapshot.mode} asks for that. */

@@ -35,7 +35,7 @@ import io.distributary.sink.state.SourceLocation;
  *  └─dataset's message─▶ AwaitingFirstSnapshot ─begin─▶ Building ─end─▶ Live
  *
  * Live ─routine begin, if snapshot.mode asks─▶ Verifying ─end─▶ Live
- * Live ─gap or new generation─▶ AwaitingRepair ─begin─▶ Repairing ─end, sweep─▶ Live
+ * Live ─gap or new generation─▶ AwaitingRepair ─begin─▶ Repairing ─end─▶ AwaitingSweep ─▶ Live
  * </pre>
  *
  * A gap in a snapshot leads back to the phase that awaited it. A wipe leads from any phase of a
@@ -85,6 +85,11 @@ public sealed interface ReplicaPhase {
   }
 
   default Transition onSnapshotEnd(long id) {
+    return stay();
+  }
+
+  /** The scan that this snapshot's end asked for is done. */
+  default Transition onSwept(long snapshotId) {
     return stay();
   }
 
@@ -282,11 +287,15 @@ public sealed interface ReplicaPhase {
       if (id != snapshot().id()) {
         return stay();
       }
-      ReplicaPhase next =
-          generation() == snapshot().generation()
-              ? new Live(generation())
-              : new AwaitingRepair(generation());
-      return snapshot().restart() == null ? Transition.to(next) : Transition.to(next, SWEEP);
+      return snapshot().restart() == null
+          ? Transition.to(afterSnapshot())
+          : Transition.to(new AwaitingSweep(snapshot(), generation(), storedAs()), SWEEP);
+    }
+
+    default ReplicaPhase afterSnapshot() {
+      return generation() == snapshot().generation()
+          ? new Live(generation())
+          : new AwaitingRepair(generation());
     }
   }
 
@@ -320,6 +329,39 @@ public sealed interface ReplicaPhase {
     @Override
     public Phase storedAs() {
       return Phase.REPAIRING;
+    }
+  }
+
+  /**
+   * The snapshot has ended, and its sweep waits for the task's other partitions. It is stored as
+   * the phase before it, so a restart reads the snapshot again.
+   */
+  record AwaitingSweep(Snapshot snapshot, long generation, Phase storedAs) implements InSnapshot {
+    @Override
+    public ReplicaPhase awaiting(long latest) {
+      return new AwaitingRepair(latest);
+    }
+
+    @Override
+    public Transition onHeartbeat(long latest) {
+      return Transition.to(new AwaitingSweep(snapshot, latest, storedAs));
+    }
+
+    @Override
+    public Transition onSnapshotBegin(long id, long latest, long offset, SnapshotMode mode) {
+      return latest == generation && latest == snapshot.generation()
+          ? stay()
+          : awaiting(latest).onSnapshotBegin(id, latest, offset, mode);
+    }
+
+    @Override
+    public Transition onSnapshotEnd(long id) {
+      return stay();
+    }
+
+    @Override
+    public Transition onSwept(long snapshotId) {
+      return snapshotId == snapshot.id() ? Transition.to(afterSnapshot()) : stay();
     }
   }
 

@@ -66,6 +66,10 @@ final class PartitionCheckpoint {
     return position;
   }
 
+  long savedAtMs() {
+    return counts.savedAtMs();
+  }
+
   /** What a write that saves no state must compare. */
   StateChange leaseCheck() {
     return StateChange.unchanged(id, document);

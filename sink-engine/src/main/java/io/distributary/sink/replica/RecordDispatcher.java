@@ -57,7 +57,7 @@ final class RecordDispatcher {
       }
     } catch (BadRecordException e) {
       pending.reject(Objects.requireNonNull(e.getMessage()));
-    } catch (EffectRunner.Rewound e) {
+    } catch (RouteOpener.Rewound e) {
       return;
     } catch (BadRecords.Stop e) {
       throw e;
@@ -136,6 +136,9 @@ final class RecordDispatcher {
       transition = phase.onData(origin, message.action() == Action.SCHEMA);
     }
     effects.run(transition, pending);
+    if (message.action() == Action.SNAPSHOT_END) {
+      effects.snapshotEnded(replica, origin.snapshot());
+    }
   }
 
   /** For a message of another dataset than the one that the replica follows, if it follows any. */

@@ -12,6 +12,7 @@ import io.distributary.sink.lifecycle.ReplicaPhase.Verifying;
 import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.PartitionState.Written;
+import io.distributary.sink.state.Position;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
 import java.util.ArrayList;
@@ -39,6 +40,8 @@ final class Replica {
   private ReplicaState state;
   private @Nullable MentionedRows mentioned;
   private @Nullable Verification verification;
+  private @Nullable PendingScan pendingScan;
+  private long lastEndedSnapshot = Position.UNKNOWN;
 
   Replica(PartitionCheckpoint checkpoint) {
     this.claim = checkpoint.claim;
@@ -81,6 +84,11 @@ final class Replica {
   /** Its targets must admit a dataset again whenever more is known of it. */
   void follow(@Nullable Dataset dataset) {
     if (!Objects.equals(dataset, state.dataset())) {
+      // With another partition count, other partitions write the rows that the scan would judge.
+      if (pendingScan != null
+          && (dataset == null || dataset.partitions() != dataset().partitions())) {
+        pendingScan = null;
+      }
       state = state.following(dataset);
       routes.clear();
     }
@@ -119,13 +127,44 @@ final class Replica {
     if (mentioned != null && rowId != null) {
       mentioned.add(rowId);
     }
+    if (pendingScan != null && rowId != null) {
+      pendingScan.mentioned().add(rowId);
+    }
+  }
+
+  void noteSnapshotEnd(long snapshotId) {
+    lastEndedSnapshot = snapshotId;
+  }
+
+  /** The timestamp tells for a partition that missed the end, or read it under an earlier claim. */
+  boolean hasPassed(PendingScan.SnapshotEnd end) {
+    return lastEndedSnapshot >= end.snapshotId()
+        || checkpoint.position().timestamp() > end.timestamp();
+  }
+
+  /** The scan takes the mentioned rows over. */
+  void awaitScan(PendingScan scan) {
+    pendingScan = scan;
+    mentioned = null;
+  }
+
+  @Nullable PendingScan pendingScan() {
+    return pendingScan;
+  }
+
+  void noteScanned(long snapshotId) {
+    pendingScan = null;
+    enter(phase().onSwept(snapshotId).next());
   }
 
   /** Whether the dataset's source sends the row to this partition, as far as is known. */
   boolean isOfThisPartition(String rowId) {
-    int partitions = dataset().partitions();
-    return partitions == 0
-        || Key.partitionOf(rowId.getBytes(UTF_8), partitions) == claim.partition.partition();
+    return dataset().partitions() == 0 || partitionOf(rowId) == claim.partition.partition();
+  }
+
+  /** Only once a snapshot has given the partition count. */
+  int partitionOf(String rowId) {
+    return Key.partitionOf(rowId.getBytes(UTF_8), dataset().partitions());
   }
 
   MentionedRows mentioned() {

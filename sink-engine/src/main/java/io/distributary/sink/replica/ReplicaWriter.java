@@ -63,7 +63,7 @@ public final class ReplicaWriter implements AutoCloseable {
     this.targets = new TargetRegistry(store, config, time);
     BadRecords badRecords = new BadRecords(config.toleratesBadRecords(), reporter);
     this.batch = new WriteBatch(store, targets, badRecords, time);
-    this.effects = new EffectRunner(config, store, targets, batch);
+    this.effects = new EffectRunner(config, store, targets, batch, replicas.values(), time);
     InputFormat format = InputFormats.of(config, columns.filledFrom(targets::columnsOf));
     this.dispatcher = new RecordDispatcher(config, format, effects);
     this.takeover = Backoff.forTakeover(time);
@@ -95,11 +95,11 @@ public final class ReplicaWriter implements AutoCloseable {
         dispatcher.accept(replica, record);
       }
     }
-    effects.finishBatch(replicas.values());
+    effects.finishBatch();
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     if (time.elapsedMs() >= nextCheckMs) {
       requireNothingWiped();
-      effects.releaseMissingRows(replicas.values());
+      effects.releaseMissingRows();
       columns.refreshIfDue(targets::columnsOf);
       nextCheckMs = time.elapsedMs() + CHECK_INTERVAL_MS;
     } else if (!delivery.records().isEmpty()) {

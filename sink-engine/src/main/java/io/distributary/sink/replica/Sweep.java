@@ -12,14 +12,16 @@ import io.distributary.sink.store.RejectedWritesException.Rejection;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
 import io.distributary.sink.store.RowScan.Scope;
-import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -69,19 +71,41 @@ final class Sweep {
     this.keepsRows = config.targetExisting() == SinkConfig.Existing.KEEP;
   }
 
-  StaleRows countStale(Replica replica, Route route) {
-    return stale(replica, route, false);
-  }
-
-  StaleRows removeStale(Replica replica, Route route) {
-    StaleRows stale = stale(replica, route, true);
-    log.info(
-        "Removed {} stale rows of {} from {}, and left {} that may be another writer's",
-        stale.own,
-        replica.claim.partition,
-        route.target(),
-        stale.withoutPermit);
-    return stale;
+  /** Scans the target once for all these partitions, which have one writer and partition count. */
+  Map<PendingScan, StaleRows> findStale(List<PendingScan> scans) {
+    Map<PendingScan, StaleRows> found = new LinkedHashMap<>();
+    Map<Integer, PendingScan> byPartition = new HashMap<>();
+    for (PendingScan scan : scans) {
+      found.put(scan, StaleRows.NONE);
+      byPartition.put(scan.replica().claim.partition.partition(), scan);
+      // A stale row that was evicted gets no message, and no scan finds it.
+      forgetDisplaced(scan.replica(), scan.route(), scan::isUnmentioned);
+    }
+    if (keepsRows) {
+      return found;
+    }
+    PendingScan any = scans.get(0);
+    Consumer<List<RowName>> handle =
+        page ->
+            unmentioned(page, any.replica(), byPartition)
+                .forEach((scan, rows) -> found.merge(scan, settle(scan, rows), StaleRows::plus));
+    targets.refresh(scans.stream().map(PendingScan::route).toList());
+    Route route = any.route();
+    boolean handedOver = route.state().grant() == Grant.HANDED_OVER;
+    walk(route, handedOver ? Scope.EVERYTHING : Scope.WRITTEN_BY_DATASET, handle);
+    if (any.removes()) {
+      if (route.isMerged()) {
+        handle.accept(contestedRows(route));
+      }
+      StaleRows total = found.values().stream().reduce(StaleRows.NONE, StaleRows::plus);
+      log.info(
+          "Removed {} stale rows of {} from {}, and left {} that may be another writer's",
+          total.own,
+          scans.stream().map(scan -> scan.replica().claim.partition).toList(),
+          route.target(),
+          total.withoutPermit);
+    }
+    return found;
   }
 
   /**
@@ -143,29 +167,23 @@ final class Sweep {
         + " table's rows there yourself and move past the record, or give each table its own target";
   }
 
-  private StaleRows stale(Replica replica, Route route, boolean remove) {
-    MentionedRows mentioned = replica.mentioned();
-    Predicate<String> isUnmentioned = rowId -> !mentioned.contains(rowId);
-    // A stale row that was evicted gets no message, and no scan finds it.
-    forgetDisplaced(replica, route, isUnmentioned);
-    if (keepsRows) {
-      return StaleRows.NONE;
+  private static Map<PendingScan, List<RowName>> unmentioned(
+      List<RowName> page, Replica partitioner, Map<Integer, PendingScan> byPartition) {
+    Map<PendingScan, List<RowName>> rows = new LinkedHashMap<>();
+    for (RowName row : page) {
+      PendingScan scan = byPartition.get(partitioner.partitionOf(row.id()));
+      if (scan != null && scan.isUnmentioned(row.id())) {
+        rows.computeIfAbsent(scan, any -> new ArrayList<>()).add(row);
+      }
     }
-    Predicate<String> isStale = isUnmentioned.and(replica::isOfThisPartition);
-    Function<List<RowName>, StaleRows> handle =
-        page -> {
-          List<RowName> rows = page.stream().filter(row -> isStale.test(row.id())).toList();
-          if (rows.isEmpty()) {
-            return StaleRows.NONE;
-          }
-          return remove
-              ? remove(replica, route, rows, its -> judge(route, its))
-              : counted(judge(route, rows));
-        };
-    targets.refresh(List.of(route));
-    boolean handedOver = route.state().grant() == Grant.HANDED_OVER;
-    StaleRows stale = walk(route, handedOver ? Scope.EVERYTHING : Scope.WRITTEN_BY_DATASET, handle);
-    return remove && route.isMerged() ? stale.plus(handle.apply(contestedRows(route))) : stale;
+    return rows;
+  }
+
+  private StaleRows settle(PendingScan scan, List<RowName> rows) {
+    Route route = scan.route();
+    return scan.removes()
+        ? remove(scan.replica(), route, rows, its -> judge(route, its))
+        : counted(judge(route, rows));
   }
 
   /** A task that died may have claimed a row and not written it, so that no scan finds it. */
@@ -173,14 +191,12 @@ final class Sweep {
     return contested(route).stream().map(HolderLookup::rowOf).toList();
   }
 
-  private StaleRows walk(Route route, Scope scope, Function<List<RowName>, StaleRows> handle) {
-    StaleRows total = StaleRows.NONE;
+  private void walk(Route route, Scope scope, Consumer<List<RowName>> handle) {
     try (RowScan scan = store.scan(route.target(), scope)) {
       for (List<RowName> page = scan.nextPage(); !page.isEmpty(); page = scan.nextPage()) {
-        total = total.plus(handle.apply(page));
+        handle.accept(page);
       }
     }
-    return total;
   }
 
   private Judgement judge(Route route, List<RowName> rows) {
@@ -211,28 +227,22 @@ final class Sweep {
 
   private StaleRows remove(
       Replica replica, Route route, List<RowName> rows, Function<List<RowName>, Judgement> judge) {
-    while (true) {
-      Judgement judgement = judge.apply(rows);
-      if (judgement.own.isEmpty()) {
-        return counted(judgement);
-      }
+    return targets.retryIfChanged(List.of(route), () -> remove(replica, route, judge.apply(rows)));
+  }
+
+  private StaleRows remove(Replica replica, Route route, Judgement judgement) {
+    if (!judgement.own.isEmpty()) {
       List<Write> deletes =
           judgement.own.stream().map(row -> WriteMapper.deleteOf(row, route, replica)).toList();
       List<StateChange> checks = Stream.ofNullable(judgement.permit).map(Permit::check).toList();
-      try {
-        List<Rejection> refused = batch.writeUnderLease(replica.checkpoint, route, deletes, checks);
-        if (!refused.isEmpty()) {
-          throw new ConnectException(
-              "Cannot remove a stale row from " + route.target() + ": " + refused.get(0).cause());
-        }
-        replica.claim.metrics.swept(deletes.size());
-        return counted(judgement);
-      } catch (StaleStateException e) {
-        if (!targets.refresh(List.of(route))) {
-          throw e;
-        }
+      List<Rejection> refused = batch.writeUnderLease(replica.checkpoint, route, deletes, checks);
+      if (!refused.isEmpty()) {
+        throw new ConnectException(
+            "Cannot remove a stale row from " + route.target() + ": " + refused.get(0).cause());
       }
+      replica.claim.metrics.swept(deletes.size());
     }
+    return counted(judgement);
   }
 
   private static StaleRows counted(Judgement judgement) {

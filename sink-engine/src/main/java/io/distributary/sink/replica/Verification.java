@@ -70,9 +70,14 @@ final class Verification {
     uncompared.clear();
   }
 
+  /** The rows that were wrong or missing. */
+  long differing() {
+    return suspects.size() + suspectsNotKept;
+  }
+
   /** Logs and returns the number of rows that were wrong, missing or extra. */
   long report(Route its, TopicPartition partition, long extra, boolean mended) {
-    long differing = suspects.size() + suspectsNotKept;
+    long differing = differing();
     if (differing + extra > 0) {
       log.warn(
           "Drift in {}: {} rows wrong or missing and {} extra, {}. The first are at {} offsets {}",

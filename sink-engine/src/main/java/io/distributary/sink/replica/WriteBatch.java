@@ -3,7 +3,9 @@ package io.distributary.sink.replica;
 import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Location;
-import io.distributary.sink.lifecycle.ReplicaState;
+import io.distributary.sink.lifecycle.ReplicaEffect;
+import io.distributary.sink.lifecycle.ReplicaEffect.ReadFrom;
+import io.distributary.sink.lifecycle.Transition;
 import io.distributary.sink.merge.MergingWriter;
 import io.distributary.sink.replica.PartitionCheckpoint.Save;
 import io.distributary.sink.replica.PendingRecord.Outcome;
@@ -12,7 +14,6 @@ import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.state.Position;
 import io.distributary.sink.store.RejectedWritesException;
 import io.distributary.sink.store.RejectedWritesException.Rejection;
-import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The records that the next write will carry, from all of a task's partitions. Each brings its
  * partition's state after it, so a batch can be cut short at any record.
+ *
+ * <p>Whoever reads or changes a target directly flushes first, to come after the records before.
  */
 final class WriteBatch {
   private final Store store;
@@ -57,7 +60,8 @@ final class WriteBatch {
     records.add(record);
     if (record.route != null && record.route.target().holds() == Location.StoreKind.REDIS) {
       for (Write write : record.writes()) {
-        if (write.action() == Action.PATCH || write.action() == Action.EXPIRE) {
+        if ((write.action() == Action.PATCH || write.action() == Action.EXPIRE)
+            && !store.writesAtomically()) {
           editedRedisKeys.add(write.id());
         }
       }
@@ -70,9 +74,7 @@ final class WriteBatch {
    * and an edit that found no key would then find the one that this write creates.
    */
   boolean mustEndBefore(Write write) {
-    return write.action() == Action.HSET
-        && editedRedisKeys.contains(write.id())
-        && !store.writesAtomically();
+    return write.action() == Action.HSET && editedRedisKeys.contains(write.id());
   }
 
   void discard() {
@@ -82,54 +84,76 @@ final class WriteBatch {
 
   /** Writes the records and their partitions' state, or those before a bad one and then throws. */
   void flush() {
-    List<PendingRecord> pending = records;
+    Flush flush = new Flush(records);
     discard();
-    PendingRecord stop = null;
-    Set<Route> routes = routesOf(pending);
-    targets.refresh(routes.stream().filter(route -> route.firstWriteCheck() != null).toList());
-    for (boolean coalesce = true; !pending.isEmpty(); coalesce = false) {
-      pending.forEach(this::applyPermits);
+    targets.refresh(
+        flush.routes.stream().filter(route -> route.firstWriteCheck() != null).toList());
+    for (boolean written = false; !written; ) {
+      written = targets.retryIfChanged(flush.routes, flush::attempt);
+    }
+    if (flush.stop != null) {
+      throw new BadRecords.Stop(flush.stop);
+    }
+  }
+
+  /** The records of one flush, which a bad one among them cuts short. */
+  private final class Flush {
+    private List<PendingRecord> pending;
+    private Set<Route> routes;
+    private @Nullable PendingRecord stop;
+    private int attempts;
+
+    Flush(List<PendingRecord> pending) {
+      this.pending = pending;
+      this.routes = routesOf(pending);
+    }
+
+    /** Returns false if the store rejected some writes. */
+    boolean attempt() {
+      pending.forEach(WriteBatch.this::applyPermits);
       PendingRecord bad = badRecords.areTolerated() ? null : firstBad(pending);
       if (bad != null) {
         stop = bad;
         pending = pending.subList(0, pending.indexOf(bad));
+        routes = routesOf(pending);
       }
       badRecords.report(pending);
-      try {
-        if (pending.isEmpty() || write(pending, coalesce)) {
-          break;
-        }
-      } catch (StaleStateException e) {
-        // If it was a target's state that changed, the permits and merges are worked out anew.
-        if (!targets.refresh(routes)) {
-          throw e;
-        }
-      }
-    }
-    if (stop != null) {
-      throw new BadRecords.Stop(stop);
+      return pending.isEmpty() || write(pending, routes, attempts++ == 0);
     }
   }
 
-  /** Saves a state that no record led to. */
-  void save(PartitionCheckpoint checkpoint, ReplicaState state, Position position) {
-    Save save = checkpoint.prepare(state, position);
-    store.write(List.of(), List.of(save.change));
-    save.succeeded();
+  /** Enters and saves a phase that no record led to. Its only effect can be a {@link ReadFrom}. */
+  void saveAfter(Replica replica, Transition transition) {
+    replica.enter(transition.next());
+    Position position = replica.checkpoint.position();
+    for (ReplicaEffect effect : transition.effects()) {
+      position = ((ReadFrom) effect).position();
+      replica.sequence.restart();
+    }
+    save(List.of(replica.checkpoint.prepare(replica.state(), position)));
+  }
+
+  /** Saves their present states. The batch must be empty. */
+  void saveStates(List<Replica> replicas) {
+    save(
+        replicas.stream()
+            .map(its -> its.checkpoint.prepare(its.state(), its.checkpoint.position()))
+            .toList());
+  }
+
+  private void save(List<Save> saves) {
+    store.write(List.of(), saves.stream().map(save -> save.change).toList());
+    saves.forEach(Save::succeeded);
   }
 
   /** As {@link #writeUnderLease}, for a snapshot's rows that the target lacks or has wrong. */
   List<Rejection> mend(PartitionCheckpoint checkpoint, Route route, List<Write> writes) {
-    while (true) {
-      try {
-        List<StateChange> checks = Stream.ofNullable(route.firstWriteCheck()).toList();
-        return writeUnderLease(checkpoint, route, permitted(writes, route), checks);
-      } catch (StaleStateException e) {
-        if (!targets.refresh(List.of(route))) {
-          throw e;
-        }
-      }
-    }
+    return targets.retryIfChanged(
+        List.of(route),
+        () -> {
+          List<StateChange> checks = Stream.ofNullable(route.firstWriteCheck()).toList();
+          return writeUnderLease(checkpoint, route, permitted(writes, route), checks);
+        });
   }
 
   /**
@@ -174,7 +198,7 @@ final class WriteBatch {
     return writes.stream().map(write -> write.withPermit(route.permit())).toList();
   }
 
-  private boolean write(List<PendingRecord> pending, boolean coalesce) {
+  private boolean write(List<PendingRecord> pending, Set<Route> routes, boolean coalesce) {
     List<Write> all = new ArrayList<>(pending.size());
     IdentityHashMap<Write, Route> merged = new IdentityHashMap<>();
     Set<StateChange> checks = new LinkedHashSet<>();
@@ -191,7 +215,6 @@ final class WriteBatch {
         }
       }
     }
-    Set<Route> routes = routesOf(pending);
     routes.stream().map(Route::firstWriteCheck).filter(Objects::nonNull).forEach(checks::add);
     List<Save> saves = new ArrayList<>();
     byPartition.forEach((replica, its) -> saves.add(replica.checkpoint.prepare(its)));

@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -190,6 +191,22 @@ public final class TargetRegistry {
       }
     }
     return changed;
+  }
+
+  /**
+   * Repeats a write whose comparison failed because one of these targets' states has changed. The
+   * attempt must work its permits and merges out anew each time.
+   */
+  public <T> T retryIfChanged(Collection<Route> routes, Supplier<T> attempt) {
+    while (true) {
+      try {
+        return attempt.get();
+      } catch (StaleStateException e) {
+        if (!refresh(routes)) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** Records the identity of targets that did not exist when their routes were opened. */

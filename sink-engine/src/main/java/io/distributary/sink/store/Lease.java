@@ -15,10 +15,6 @@ public final class Lease {
   private final TimeSource time;
   private long version;
 
-  public Lease(long lastSavedVersion) {
-    this(lastSavedVersion, TimeSource.SYSTEM);
-  }
-
   public Lease(long lastSavedVersion, TimeSource time) {
     this.time = time;
     this.version = lastSavedVersion;

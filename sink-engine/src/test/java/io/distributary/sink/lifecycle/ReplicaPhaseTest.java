@@ -12,6 +12,7 @@ import io.distributary.protocol.Origin;
 import io.distributary.sink.config.SinkConfig.SnapshotMode;
 import io.distributary.sink.lifecycle.ReplicaPhase.AwaitingFirstSnapshot;
 import io.distributary.sink.lifecycle.ReplicaPhase.AwaitingRepair;
+import io.distributary.sink.lifecycle.ReplicaPhase.AwaitingSweep;
 import io.distributary.sink.lifecycle.ReplicaPhase.Live;
 import io.distributary.sink.lifecycle.ReplicaPhase.Streaming;
 import io.distributary.sink.lifecycle.ReplicaPhase.Verifying;
@@ -54,7 +55,20 @@ class ReplicaPhaseTest {
   @Test
   void aSnapshotThatANewGenerationOvertookIsSweptButLeavesTheReplicaRepairing() {
     ReplicaPhase overtaken = begin(new AwaitingRepair(1), 7).onHeartbeat(2).next();
-    assertThat(overtaken.onSnapshotEnd(7)).isEqualTo(Transition.to(new AwaitingRepair(2), SWEEP));
+    Transition ended = overtaken.onSnapshotEnd(7);
+    assertThat(ended.effects()).containsExactly(SWEEP);
+    assertThat(ended.next().onSwept(7)).isEqualTo(Transition.to(new AwaitingRepair(2)));
+  }
+
+  @Test
+  void whileItsSweepWaitsAReplicaFollowsChangesAndIsNotLive() {
+    ReplicaPhase repairing = begin(new AwaitingRepair(1), 7);
+    ReplicaPhase waiting = begin(repairing.onSnapshotEnd(7).next(), 8);
+    assertThat(waiting.onData(CHANGE, false).effects()).containsExactly(APPLY);
+    assertThat(stored(waiting)).isEqualTo(repairing);
+    assertThat(waiting.onSwept(6).next()).isEqualTo(waiting);
+    assertThat(waiting.onSwept(7).next()).isEqualTo(new Live(1));
+    assertThat(waiting.onGap().next().onSwept(7).next()).isEqualTo(new AwaitingRepair(1));
   }
 
   @Test
@@ -108,12 +122,17 @@ class ReplicaPhaseTest {
         tracked |= transition.effects().contains(TRACK_ROWS);
         assertThat(tracked || !transition.effects().contains(SWEEP)).isTrue();
         phase = transition.next();
+        if (phase instanceof AwaitingSweep waiting && random.nextInt(4) > 0) {
+          phase = phase.onSwept(waiting.snapshot().id()).next();
+        }
         if (phase.storedAs() == Phase.LIVE) {
           assertThat(complete).as("run %d, step %d", run, step).isTrue();
           timesLive++;
         }
-        assertThat(stored(phase))
-            .isEqualTo(phase instanceof Verifying ? new Live(generation) : phase);
+        if (!(phase instanceof AwaitingSweep)) {
+          assertThat(stored(phase))
+              .isEqualTo(phase instanceof Verifying ? new Live(generation) : phase);
+        }
       }
     }
     assertThat(timesLive).isGreaterThan(2000);

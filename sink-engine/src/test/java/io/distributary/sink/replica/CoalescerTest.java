@@ -2,6 +2,7 @@ package io.distributary.sink.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location.StoreKind;
@@ -32,7 +33,7 @@ class CoalescerTest {
           put t 1, put trigger 9, put t 1         | put t 1, put trigger 9, put t 1
           """)
   void leavesOutOnlyWhatNothingCouldSee(String given, String kept) {
-    Lease lease = new Lease(0);
+    Lease lease = new Lease(0, TimeSource.SYSTEM);
     assertThat(Coalescer.coalesce(writes(given, lease), target -> !target.name().equals("trigger")))
         .isEqualTo(writes(kept, lease));
   }

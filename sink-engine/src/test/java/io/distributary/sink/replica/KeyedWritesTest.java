@@ -8,6 +8,7 @@ import static io.distributary.protocol.Condition.or;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Condition;
 import io.distributary.protocol.Location.StoreKind;
@@ -39,7 +40,7 @@ class KeyedWritesTest {
             null,
             null,
             Set.of(),
-            new Lease(0),
+            new Lease(0, TimeSource.SYSTEM),
             null);
     return KeyedWrites.of(write, List.of("b", "a")).stream()
         .map(keyed -> keyed.action().text() + " " + keyed.id())

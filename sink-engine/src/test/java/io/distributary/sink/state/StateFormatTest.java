@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Location;
 import io.distributary.sink.store.Lease;
 import io.distributary.sink.store.StateDocument;
@@ -78,7 +79,8 @@ class StateFormatTest {
       throws Exception {
     StoredState read = StateFormat.read("id", document(version, state), type);
     ObjectMapper json = new ObjectMapper();
-    JsonNode written = json.readTree(StateFormat.write(read, new Lease(0)).json());
+    JsonNode written =
+        json.readTree(StateFormat.write(read, new Lease(0, TimeSource.SYSTEM)).json());
     assertThat(written.get("state")).isEqualTo(json.readTree(state));
     assertThat(written.get("v").asInt()).isEqualTo(version);
   }

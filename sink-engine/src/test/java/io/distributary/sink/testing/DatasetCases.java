@@ -3,8 +3,11 @@ package io.distributary.sink.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.sandbox.Await;
+import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.Phase;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The part of {@link SinkContract} on a dataset's replica. */
@@ -155,6 +158,41 @@ public abstract class DatasetCases extends OneDatasetCases {
     assertLiveAndEqual(sink);
     feed.snapshot();
     assertThat(sink.catchUp().state(0).drift()).isZero();
+  }
+
+  @Test
+  void aTasksPartitionsShareOneScanOfTheTarget() {
+    partitions(8);
+    IntStream.range(0, 300).forEach(id -> feed.table().put(id, "first"));
+    feed.snapshot();
+    SinkDriver sink = store.sink(topic);
+    AtomicInteger scans = sink.countCalls("scan");
+    assertLiveAndEqual(sink.start());
+    assertThat(scans.getAndSet(0)).as("a build").isLessThanOrEqualTo(1);
+
+    // Each partition is now read to its end before the next, so changes come before the scan.
+    sink.stop();
+    feed.table().keySet().removeIf(id -> id % 3 == 0);
+    feed.newGeneration().snapshot();
+    IntStream.range(290, 400).forEach(id -> feed.change(id, "after the end"));
+    assertLiveAndEqual(sink.start());
+    assertThat(scans.getAndSet(0)).as("a new generation").isOne();
+
+    sink.stop();
+    IntStream.range(200, 400).forEach(id -> feed.change(id, null));
+    feed.heartbeat();
+    topic.dropHistory();
+    feed.snapshot();
+    assertLiveAndEqual(sink.start());
+    assertThat(scans.getAndSet(0)).as("lost history").isOne();
+
+    sink.set("snapshot.mode", "repair").stop();
+    feed.table().keySet().removeIf(id -> id == 1 || id == 2);
+    feed.snapshot().change(500, "after the end");
+    assertLiveAndEqual(sink.start());
+    assertThat(scans.get()).as("a verification").isOne();
+    assertThat(sink.states()).extracting(PartitionState::phase).containsOnly(Phase.LIVE);
+    assertThat(sink.states().stream().mapToLong(PartitionState::drift).sum()).isEqualTo(2);
   }
 
   @Test

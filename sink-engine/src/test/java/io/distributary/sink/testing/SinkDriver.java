@@ -8,6 +8,7 @@ import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
@@ -91,6 +93,13 @@ public final class SinkDriver implements AutoCloseable {
         });
   }
 
+  /** Counts the task's calls of this method of the store, from now on. */
+  public AtomicInteger countCalls(String storeMethod) {
+    AtomicInteger calls = new AtomicInteger();
+    hooks.put(storeMethod, (store, arguments) -> calls.incrementAndGet());
+    return calls;
+  }
+
   /** Applies each batch once without its offsets first, as a crash between the two would. */
   public SinkDriver replayingEachBatch() {
     hooks.put(
@@ -161,6 +170,10 @@ public final class SinkDriver implements AutoCloseable {
         .readState(settings)
         .partitions()
         .get(new TopicPartition(topic.name(), partition));
+  }
+
+  public Collection<PartitionState> states() {
+    return connector.readState(settings).partitions().values();
   }
 
   public List<SinkState.Displacement> displacements() {
