@@ -147,3 +147,39 @@ tests:
         exp_alerts:
           - exp_labels: {connector: bad, dataset: d, severity: warning}
             exp_annotations: {summary: The last whole snapshot of d is over two intervals old.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'distributary_source_replication_stopped{connector="bad"}', values: 1x10}
+      - {series: 'distributary_source_replication_stopped{connector="good"}', values: 1 0x9}
+    alert_rule_test:
+      - {alertname: DistributaryReplicationStopped, eval_time: 1m}
+      - alertname: DistributaryReplicationStopped
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {connector: bad, severity: critical}
+            exp_annotations: {summary: bad reads a MySQL replica that has stopped.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'distributary_source_replication_lag_seconds{connector="bad"}', values: 90x10}
+      - {series: 'distributary_source_replication_lag_seconds{connector="good"}', values: 90 90 0x8}
+    alert_rule_test:
+      - {alertname: DistributaryReplicationLagging, eval_time: 4m}
+      - alertname: DistributaryReplicationLagging
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {connector: bad, severity: warning}
+            exp_annotations: {summary: bad reads a MySQL replica that is over a minute behind.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'distributary_source_duplicated{connector="bad"}', values: 1x10}
+      - {series: 'distributary_source_duplicated{connector="good"}', values: 1 0x9}
+    alert_rule_test:
+      - {alertname: DistributarySourceDuplicated, eval_time: 1m}
+      - alertname: DistributarySourceDuplicated
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {connector: bad, severity: critical}
+            exp_annotations: {summary: Two Connect clusters run bad.}

@@ -74,6 +74,27 @@ groups:
         annotations:
           summary: "{{ $labels.connector }} is over a minute behind on {{ $labels.dataset }}."
 
+      - alert: DistributaryReplicationStopped
+        expr: max by (job, connector) (distributary_source_replication_stopped) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} reads a MySQL replica that has stopped."
+
+      - alert: DistributaryReplicationLagging
+        expr: max by (job, connector) (distributary_source_replication_lag_seconds) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} reads a MySQL replica that is over a minute behind."
+
+      - alert: DistributarySourceDuplicated
+        expr: max by (job, connector) (distributary_source_duplicated) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Two Connect clusters run {{ $labels.connector }}."
+
       # By default, retention drops a snapshot after three intervals.
       - alert: DistributarySnapshotOverdue
         expr: >-

@@ -139,3 +139,19 @@ rules:
     type: GAUGE
     valueFactor: 0.001
     labels: {connector: $1, dataset: $2}
+  - pattern: 'io\.distributary<type=source, connector="?(.+?)"?><>ReplicationStopped:'
+    name: distributary_source_replication_stopped
+    help: 1 while the source server is a replica whose replication has stopped.
+    type: GAUGE
+    labels: {connector: $1}
+  - pattern: 'io\.distributary<type=source, connector="?(.+?)"?><>ReplicationLagMs:'
+    name: distributary_source_replication_lag_seconds
+    help: How far the source server is behind its primary; negative if that is unknown.
+    type: GAUGE
+    valueFactor: 0.001
+    labels: {connector: $1}
+  - pattern: 'io\.distributary<type=source, connector="?(.+?)"?><>Duplicated:'
+    name: distributary_source_duplicated
+    help: 1 while two Connect clusters run a source of this name.
+    type: GAUGE
+    labels: {connector: $1}

@@ -1,6 +1,7 @@
 package io.distributary.base;
 
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -8,13 +9,24 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
-/** How every connector reaches its server. */
+/**
+ * How every connector reaches its server.
+ *
+ * @param prefix what precedes {@code connection.} in the names of the settings that gave these
+ */
 public record ConnectionSettings(
-    String url, @Nullable String user, @Nullable String password, Duration timeout) {
+    String url, @Nullable String user, @Nullable String password, Duration timeout, String prefix) {
   public static final String URL = "connection.url";
   public static final String USER = "connection.user";
   public static final String PASSWORD = "connection.password";
   public static final String TIMEOUT = "connection.timeout.ms";
+
+  private static final Pattern NAMES = Pattern.compile("\\bconnection\\.(url|user|password)\\b");
+
+  public ConnectionSettings(
+      String url, @Nullable String user, @Nullable String password, Duration timeout) {
+    this(url, user, password, timeout, "");
+  }
 
   public static ConfigDef define(String urlDescription) {
     return new ConfigDef()
@@ -47,6 +59,11 @@ public record ConnectionSettings(
         config.getString(USER),
         password == null ? null : password.value(),
         Duration.ofMillis(config.getInt(TIMEOUT)));
+  }
+
+  /** A setting's name, or advice that names settings, as it applies to this connection. */
+  public String withOwnNames(String text) {
+    return NAMES.matcher(text).replaceAll(prefix + "$0");
   }
 
   @Override

@@ -37,13 +37,18 @@ public final class Validation {
 
   /** Runs a check. A failure that names no setting is put on the connection's URL. */
   public void check(Runnable check) {
+    check(ConnectionSettings.URL, check);
+  }
+
+  /** Runs a check. A failure that names no setting is put on this one. */
+  public void check(String setting, Runnable check) {
     try {
       check.run();
     } catch (SettingException e) {
       refuse(e.setting(), String.valueOf(e.getMessage()));
     } catch (ConnectException | UnavailableException e) {
       // When Connect refuses to create a connector, it lists the messages without their settings.
-      refuse(ConnectionSettings.URL, ConnectionSettings.URL + ": " + e.getMessage());
+      refuse(setting, setting + ": " + e.getMessage());
     }
   }
 

@@ -1,12 +1,12 @@
 package io.distributary.source;
 
 import io.distributary.base.Version;
-import io.distributary.jdbc.MySqlPool;
 import io.distributary.source.admin.DatasetStatus;
 import io.distributary.source.admin.SourceAdmin;
 import io.distributary.source.catalog.DatasetFinder;
 import io.distributary.source.config.Periodic;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.config.SourcePools;
 import io.distributary.source.dataset.DatasetSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,8 @@ public final class DatasetSourceConnector extends SourceConnector {
   private static final long DISCOVERY_MS = 3_000;
 
   private Map<String, String> settings = Map.of();
-  private @Nullable MySqlPool pool;
+  private @Nullable SourcePools pools;
+  private @Nullable SourceMetrics metrics;
   private @Nullable Periodic discovery;
   private volatile @Nullable List<DatasetSpec> known;
 
@@ -34,8 +35,9 @@ public final class DatasetSourceConnector extends SourceConnector {
     SourceConfig config = new SourceConfig(given);
     SourceValidator.requireMessagesUntouched(given);
     settings = new HashMap<>(given);
-    MySqlPool opened = config.pool(1);
-    pool = opened;
+    SourcePools opened = SourcePools.open(config, 1);
+    pools = opened;
+    metrics = new SourceMetrics(config.name(), opened);
     if (config.names(SourceConfig.TABLES_INCLUDE).stream()
         .anyMatch(pattern -> pattern.contains("*"))) {
       discovery =
@@ -43,7 +45,7 @@ public final class DatasetSourceConnector extends SourceConnector {
               "distributary-tables-" + config.name(),
               DISCOVERY_MS,
               () -> {
-                if (!DatasetFinder.list(config, opened).equals(known)) {
+                if (!DatasetFinder.list(config, opened.source()).equals(known)) {
                   context().requestTaskReconfiguration();
                 }
               });
@@ -54,7 +56,7 @@ public final class DatasetSourceConnector extends SourceConnector {
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
     List<DatasetSpec> datasets =
-        DatasetFinder.list(new SourceConfig(settings), Objects.requireNonNull(pool));
+        DatasetFinder.list(new SourceConfig(settings), Objects.requireNonNull(pools).source());
     known = datasets;
     return Assignment.spread(datasets, maxTasks, settings);
   }
@@ -91,8 +93,11 @@ public final class DatasetSourceConnector extends SourceConnector {
     if (discovery != null) {
       discovery.close();
     }
-    if (pool != null) {
-      pool.close();
+    if (metrics != null) {
+      metrics.close();
+    }
+    if (pools != null) {
+      pools.close();
     }
   }
 

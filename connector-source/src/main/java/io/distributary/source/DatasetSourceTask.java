@@ -5,17 +5,21 @@ import io.distributary.base.MetricsRegistration;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.base.Version;
-import io.distributary.jdbc.MySqlPool;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.config.SourcePools;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.publish.DatasetMetrics;
 import io.distributary.source.publish.SourceSession;
 import io.distributary.source.state.FencedException;
+import io.distributary.source.state.MySqlMetadataStore;
+import io.distributary.source.state.RowHolder;
+import io.distributary.source.state.SourceServer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
@@ -30,6 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class DatasetSourceTask extends SourceTask {
   private static final Logger log = LoggerFactory.getLogger(DatasetSourceTask.class);
   private static final long LONGEST_SLEEP_MS = 100;
+  private static final long STANDBY_POLL_MS = 1_000;
 
   /** A session that has lasted this long has overcome the failure before it. */
   private static final long STEADY_MS = 2_000;
@@ -40,7 +45,9 @@ public final class DatasetSourceTask extends SourceTask {
   private final Backoff outage = Backoff.forOutage(TimeSource.SYSTEM);
   private final Backoff takeover = Backoff.forTakeover(TimeSource.SYSTEM);
   private @Nullable SourceConfig config;
-  private @Nullable MySqlPool pool;
+  private @Nullable SourcePools pools;
+  private @Nullable Standby standby;
+  private @Nullable MySqlMetadataStore metadata;
   private @Nullable SourceSession session;
   private long sessionSinceMs;
   private long nextTryMs;
@@ -50,7 +57,7 @@ public final class DatasetSourceTask extends SourceTask {
   @Override
   public void start(Map<String, String> settings) {
     config = new SourceConfig(settings);
-    pool = config.pool(1);
+    pools = SourcePools.open(config, 1);
     for (DatasetSpec dataset : Assignment.read(config)) {
       DatasetMetrics metrics = new DatasetMetrics(this::retryingMs, time);
       datasets.put(dataset, metrics);
@@ -58,6 +65,9 @@ public final class DatasetSourceTask extends SourceTask {
           MetricsRegistration.register(
               metrics, "dataset", Map.of("connector", config.name(), "dataset", dataset.name())));
     }
+    standby =
+        new Standby(
+            config, pools.metadata(), datasets.keySet().stream().map(DatasetSpec::name).toList());
   }
 
   @Override
@@ -70,18 +80,22 @@ public final class DatasetSourceTask extends SourceTask {
     try {
       if (session == null) {
         session = openSession();
+        if (session == null) {
+          endFailure();
+          nextTryMs = nowMs + STANDBY_POLL_MS;
+          return null;
+        }
         sessionSinceMs = time.nowMs();
       }
       session.step();
       if (failingSinceMs != 0 && nowMs - sessionSinceMs > STEADY_MS) {
         log.info("The source works again, after {} ms", sessionSinceMs - failingSinceMs);
-        failingSinceMs = 0;
-        lastFailure = "";
-        outage.reset();
+        endFailure();
       }
     } catch (UnavailableException e) {
       retry(e, outage);
     } catch (FencedException e) {
+      Objects.requireNonNull(standby).claimed();
       retry(e, takeover);
     }
     return null;
@@ -89,19 +103,23 @@ public final class DatasetSourceTask extends SourceTask {
 
   @Override
   public void stop() {
-    if (session != null) {
-      try {
+    try {
+      if (session != null) {
+        Objects.requireNonNull(metadata).markStopped();
         session.finish();
-      } catch (UnavailableException | FencedException | ConnectException e) {
-        log.info(
-            "The last progress is not saved, so its messages will be sent again: {}",
-            e.getMessage());
-      } finally {
+      } else if (standby != null) {
+        standby.end();
+      }
+    } catch (UnavailableException | FencedException | ConnectException e) {
+      log.info(
+          "The last progress is not saved, so its messages will be sent again: {}", e.getMessage());
+    } finally {
+      if (session != null) {
         session.close();
       }
     }
-    if (pool != null) {
-      pool.close();
+    if (pools != null) {
+      pools.close();
     }
     registrations.forEach(MetricsRegistration::close);
   }
@@ -111,10 +129,27 @@ public final class DatasetSourceTask extends SourceTask {
     return Version.current();
   }
 
-  private SourceSession openSession() throws InterruptedException {
+  /** Null while another task has the datasets. */
+  private @Nullable SourceSession openSession() throws InterruptedException {
     SourceConfig settings = Objects.requireNonNull(config);
-    return new SourceSession(
-        settings, new ServerClients(settings, Objects.requireNonNull(pool)), datasets, time);
+    SourcePools servers = Objects.requireNonNull(pools);
+    Optional<RowHolder> holder = Objects.requireNonNull(standby).turn(SourceServer.of(servers));
+    if (holder.isEmpty()) {
+      return null;
+    }
+    metadata = new MySqlMetadataStore(servers.metadata(), settings.name(), holder.get());
+    SourceSession opened =
+        new SourceSession(
+            settings, new ServerClients(settings, servers.source(), metadata), datasets, time);
+    standby.claimed();
+    return opened;
+  }
+
+  private void endFailure() {
+    failingSinceMs = 0;
+    lastFailure = "";
+    outage.reset();
+    takeover.reset();
   }
 
   private void retry(RuntimeException failure, Backoff backoff) {

@@ -12,15 +12,10 @@ import io.distributary.source.kafka.TopicReader;
 import io.distributary.source.publish.DatasetServer;
 import io.distributary.source.publish.SourceClients;
 import io.distributary.source.state.MetadataStore;
-import io.distributary.source.state.MySqlMetadataStore;
 
 /** The clients of the real MySQL server and Kafka cluster that the settings name. */
-record ServerClients(SourceConfig config, MySqlPool pool) implements SourceClients {
-  @Override
-  public MetadataStore metadata() {
-    return new MySqlMetadataStore(pool, config.name());
-  }
-
+record ServerClients(SourceConfig config, MySqlPool pool, MetadataStore metadata)
+    implements SourceClients {
   @Override
   public TopicReader topicReader() {
     return new KafkaTopicReader(config);
@@ -29,7 +24,7 @@ record ServerClients(SourceConfig config, MySqlPool pool) implements SourceClien
   @Override
   public DatasetServer connectToDatabase() {
     return new MySqlDatasetServer(
-        config, pool, pool.call("connect to MySQL", ServerInfo::of), metadata());
+        config, pool, pool.call("connect to MySQL", ServerInfo::of), metadata);
   }
 
   @Override

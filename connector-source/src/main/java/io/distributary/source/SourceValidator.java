@@ -7,34 +7,35 @@ import io.distributary.base.Validation;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
-import io.distributary.jdbc.SqlFailure;
-import io.distributary.jdbc.TableName;
 import io.distributary.source.capture.binlog.BinlogServer;
 import io.distributary.source.capture.table.TriggerCoverage;
 import io.distributary.source.catalog.ColumnFilter;
 import io.distributary.source.catalog.DatasetFinder;
 import io.distributary.source.catalog.LayoutResolver;
 import io.distributary.source.catalog.MissingTableException;
+import io.distributary.source.config.MetadataConnection;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.config.SourcePools;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.kafka.KafkaRecordSender;
 import io.distributary.source.kafka.KafkaTopicAdmin;
+import io.distributary.source.kafka.KafkaTopicReader;
 import io.distributary.source.kafka.TopicFacts;
 import io.distributary.source.publish.TopicIdentities;
 import io.distributary.source.state.DatasetState;
 import io.distributary.source.state.MetadataRow;
-import io.distributary.source.state.StateTables;
+import io.distributary.source.state.MySqlMetadataStore;
+import io.distributary.source.state.RowHolders;
+import io.distributary.source.state.SourceServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.Config;
 import org.jspecify.annotations.Nullable;
@@ -43,18 +44,17 @@ import org.jspecify.annotations.Nullable;
 final class SourceValidator {
   private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
 
-  private static final Pattern WRITES_DESPITE_READ_ONLY =
-      Pattern.compile("(ALL PRIVILEGES|SUPER|READ_ONLY ADMIN|CONNECTION_ADMIN)[^`]* ON \\*\\.\\*");
-
   private final Validation validation;
   private final SourceConfig config;
+  private final SourcePools pools;
   private final MySqlPool pool;
   private final Map<DatasetSpec, DatasetLayout> layouts = new LinkedHashMap<>();
 
-  private SourceValidator(Validation validation, SourceConfig config, MySqlPool pool) {
+  private SourceValidator(Validation validation, SourceConfig config, SourcePools pools) {
     this.validation = validation;
     this.config = config;
-    this.pool = pool;
+    this.pools = pools;
+    this.pool = pools.source();
   }
 
   static Config validate(Map<String, String> settings) {
@@ -65,10 +65,10 @@ final class SourceValidator {
       validation.check(
           () -> {
             Map<String, String> named = new HashMap<>(settings);
-            named.putIfAbsent("name", "unnamed");
+            named.putIfAbsent(SourceConfig.NAME, "unnamed");
             SourceConfig config = new SourceConfig(named);
-            try (MySqlPool pool = config.pool(1)) {
-              new SourceValidator(validation, config, pool).checkServers();
+            try (SourcePools pools = SourcePools.open(config, 1)) {
+              new SourceValidator(validation, config, pools).checkServers();
             }
           });
     }
@@ -120,9 +120,15 @@ final class SourceValidator {
     }
     validation.check(() -> pool.run("identify the server", SplitReadsCheck::requireOneServer));
     validation.check(() -> pool.run("check capture", this::checkCapture));
+    Map<String, TopicFacts> topics = new HashMap<>();
+    validation.check(() -> topics.putAll(rehearseTopics(datasets)));
+    SourceServer server = SourceServer.of(pools);
     validation.check(
-        () -> pool.run("use the database " + TableName.STATE_DATABASE, this::checkStateAccess));
-    validation.check(() -> checkTopics(datasets));
+        pools.areSeparate() ? MetadataConnection.URL : ConnectionSettings.URL,
+        () -> {
+          new MetadataCheck(pools).run();
+          checkOwners(datasets, topics, server);
+        });
   }
 
   private DatasetLayout layout(DatasetSpec dataset) {
@@ -179,46 +185,7 @@ final class SourceValidator {
     }
   }
 
-  /**
-   * The server checks privileges when it prepares a statement, and before it looks for the table.
-   */
-  private void checkStateAccess(Connection connection) throws SQLException {
-    if (ServerInfo.variables(connection, "read_only").containsValue("ON")
-        && Sql.query(connection, "SHOW GRANTS", row -> row.getString(1)).stream()
-            .noneMatch(WRITES_DESPITE_READ_ONLY.asPredicate())) {
-      throw new SettingException(
-          ConnectionSettings.URL,
-          "the server is read-only, but the source keeps its state there; name the primary");
-    }
-    String table = StateTables.DATASETS.quoted();
-    List<String> needed =
-        new ArrayList<>(
-            List.of(
-                "SELECT epoch FROM " + table,
-                "INSERT INTO " + table + " (epoch) VALUES (0)",
-                "UPDATE " + table + " SET epoch=0",
-                "DELETE FROM " + table));
-    if (!StateTables.exists(connection, StateTables.DATASETS)) {
-      needed.add(StateTables.createSql(StateTables.DATASETS));
-    }
-    for (String sql : needed) {
-      try {
-        Sql.execute(connection, "PREPARE rehearsal FROM '" + sql + "'");
-      } catch (SQLException e) {
-        SqlFailure failure = SqlFailure.of(e);
-        if (failure.isAccessDenied()) {
-          throw new SettingException(
-              ConnectionSettings.USER,
-              "the source keeps its state in MySQL; GRANT CREATE, SELECT, INSERT, UPDATE, DELETE ON distributary.* to this user");
-        }
-        if (!SqlFailure.isMissingTable(e)) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  private void checkTopics(List<DatasetSpec> datasets) {
+  private Map<String, TopicFacts> rehearseTopics(List<DatasetSpec> datasets) {
     Map<String, TopicFacts> topics;
     try (KafkaTopicAdmin admin = new KafkaTopicAdmin(config)) {
       topics = admin.rehearse(config.topicsOf(datasets.stream().map(DatasetSpec::name)));
@@ -227,13 +194,23 @@ final class SourceValidator {
       throw new SettingException(SourceConfig.BOOTSTRAP_SERVERS, String.valueOf(e.getMessage()));
     }
     topics.values().forEach(TopicFacts::requireUncompacted);
-    ServerClients clients = new ServerClients(config, pool);
+    return topics;
+  }
+
+  /** Refuses a name or a topic that is another source's. */
+  private void checkOwners(
+      List<DatasetSpec> datasets, Map<String, TopicFacts> topics, SourceServer server) {
+    new RowHolders(pools.metadata(), config.name())
+        .read(datasets.stream().map(DatasetSpec::name).toList(), server);
+    MySqlMetadataStore metadata = new MySqlMetadataStore(pools.metadata(), config.name());
     Map<String, MetadataRow> rows =
-        clients.metadata().rows().stream()
-            .collect(Collectors.toMap(MetadataRow::dataset, row -> row));
-    String server = clients.connectToDatabase().serverIdentity();
-    new TopicIdentities(config, server, rows, clients.metadata().otherConnectorsRows())
-        .grant(datasets, topics, clients.topicReader());
+        metadata.rows().stream().collect(Collectors.toMap(MetadataRow::dataset, row -> row));
+    try {
+      new TopicIdentities(config, server.identity(), rows, metadata.otherConnectorsRows(server))
+          .grant(datasets, topics, new KafkaTopicReader(config));
+    } catch (UnavailableException e) {
+      throw new SettingException(SourceConfig.BOOTSTRAP_SERVERS, String.valueOf(e.getMessage()));
+    }
     rows.values()
         .forEach(row -> requireSamePartitions(row.state(), topics.get(row.state().topic())));
   }

@@ -24,7 +24,7 @@ final class SplitReadsCheck {
     List<String> writer = Sql.query(connection, SERVER + " FOR UPDATE", row -> row.getString(1));
     if (!reader.equals(writer)) {
       throw new UnavailableException(
-          "reads go to another server than writes, so they could be stale; let connection.url lead to the primary alone");
+          "reads go to another server than writes, so they could be stale; let connection.url lead to one server alone");
     }
   }
 }

@@ -110,8 +110,8 @@ class ValidationTest {
               f.with("connection.user", f.name)
                   .with("connection.password", "pw")
                   .validate()
-                  .get("connection.url"))
-          .contains("read-only");
+                  .get("metadata.connection.url"))
+          .contains("source server is read-only");
     } finally {
       f.sql("SET GLOBAL read_only=OFF");
     }

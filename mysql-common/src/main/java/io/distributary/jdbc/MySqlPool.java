@@ -36,6 +36,7 @@ public final class MySqlPool implements AutoCloseable {
   private static final long LONGEST_WAIT_FOR_CONNECTION_MS = 5_000;
 
   private final HikariDataSource pool = new HikariDataSource();
+  private final ConnectionSettings settings;
   private final MySqlUrl url;
 
   /** Work on a borrowed connection. */
@@ -53,6 +54,7 @@ public final class MySqlPool implements AutoCloseable {
   /** {@code driverOptions} win over the URL's; {@code sessionVariables} add to them. */
   public MySqlPool(
       ConnectionSettings settings, String name, int size, Map<String, String> driverOptions) {
+    this.settings = settings;
     this.url = MySqlUrl.parse(settings);
     long timeoutMs = settings.timeout().toMillis();
     pool.setPoolName("distributary-" + name);
@@ -79,7 +81,7 @@ public final class MySqlPool implements AutoCloseable {
     try (Connection connection = connection()) {
       return work.on(connection);
     } catch (SQLException e) {
-      throw SqlFailure.of(e).toException(doing);
+      throw SqlFailure.of(e).toException(doing, settings::withOwnNames);
     }
   }
 
@@ -110,6 +112,7 @@ public final class MySqlPool implements AutoCloseable {
     options.put("connectTimeout", Long.toString(timeoutMs));
     options.put("socketTimeout", Long.toString(timeoutMs));
     options.merge("sessionVariables", SESSION, (theirs, ours) -> theirs + "," + ours);
+    url.database().ifPresent(database -> options.put("dbname", database));
     extra.forEach(
         (name, value) ->
             options.merge(
@@ -119,7 +122,6 @@ public final class MySqlPool implements AutoCloseable {
     options.putAll(PINNED);
     options.put("user", url.user());
     options.put("password", url.password());
-    url.database().ifPresent(database -> options.put("dbname", database));
     Properties properties = new Properties();
     properties.putAll(options);
     return properties;

@@ -51,26 +51,27 @@ public final class MySqlUrl {
     String url =
         settings.url().strip().replaceFirst("(?i)^jdbc:(mysql|mariadb)://", "jdbc:mysql://");
     if (!url.startsWith("jdbc:mysql://")) {
-      throw refusal("is not a MySQL URL; " + FORM);
+      throw refusal(settings, "is not a MySQL URL; " + FORM);
     }
     try {
       // The options are checked first, because building the URL already acts on some.
-      refuseUnsafe(ConnectionUrlParser.parseConnectionString(url).getProperties());
+      refuseUnsafe(settings, ConnectionUrlParser.parseConnectionString(url).getProperties());
       ConnectionUrl parsed = ConnectionUrl.getConnectionUrlInstance(url, new Properties());
       if (parsed.hostsCount() != 1) {
-        throw refusal("names several hosts; name one server, or a proxy in front of them");
+        throw refusal(
+            settings, "names several hosts; name one server, or a proxy in front of them");
       }
       HostInfo server = parsed.getMainHost();
-      refuseUnsafe(server.getHostProperties());
+      refuseUnsafe(settings, server.getHostProperties());
       // A password with a reserved character in it ends up in these parts, which errors quote.
       if (!server.getHost().matches("[\\w.:%\\[\\]-]+") || server.getDatabase().contains("@")) {
-        throw malformed();
+        throw malformed(settings);
       }
       return new MySqlUrl(server, settings);
     } catch (SettingException e) {
       throw e;
     } catch (RuntimeException quotesTheUrl) {
-      throw malformed();
+      throw malformed(settings);
     }
   }
 
@@ -80,6 +81,11 @@ public final class MySqlUrl {
 
   public int port() {
     return server.getPort();
+  }
+
+  /** {@code host:port}. */
+  public String address() {
+    return host() + ":" + port();
   }
 
   public Optional<String> database() {
@@ -101,22 +107,25 @@ public final class MySqlUrl {
     return new HashMap<>(server.getHostProperties());
   }
 
-  private static void refuseUnsafe(Map<String, String> options) {
+  private static void refuseUnsafe(ConnectionSettings settings, Map<String, String> options) {
     options.forEach(
         (name, value) -> {
           if (REFUSED_OPTIONS.contains(name.toLowerCase(Locale.ROOT))
               && !"false".equalsIgnoreCase(value)) {
-            throw refusal("has the option " + name + ", which is unsafe in a worker; remove it");
+            throw refusal(
+                settings, "has the option " + name + ", which is unsafe in a worker; remove it");
           }
         });
   }
 
-  private static SettingException malformed() {
+  private static SettingException malformed(ConnectionSettings settings) {
     return refusal(
+        settings,
         "is malformed; " + FORM + ", and put the password in " + ConnectionSettings.PASSWORD);
   }
 
-  private static SettingException refusal(String message) {
-    return new SettingException(ConnectionSettings.URL, message);
+  private static SettingException refusal(ConnectionSettings settings, String message) {
+    return new SettingException(
+        settings.withOwnNames(ConnectionSettings.URL), settings.withOwnNames(message));
   }
 }

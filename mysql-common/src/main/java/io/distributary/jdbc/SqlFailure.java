@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -83,15 +84,20 @@ public record SqlFailure(Kind kind, int code, String message) {
 
   /** An {@link UnavailableException} if transient, else one that stops the task. */
   public RuntimeException toException(String doing) {
-    String text = "Cannot " + doing + ": " + message;
+    return toException(doing, UnaryOperator.identity());
+  }
+
+  /** {@code names} rewrites the names of the connection's settings, wherever they occur. */
+  RuntimeException toException(String doing, UnaryOperator<String> names) {
+    String text = "Cannot " + doing + ": " + names.apply(message);
     if (kind == Kind.TRANSIENT) {
       return new UnavailableException(text);
     }
     if (code == LOGIN_DENIED) {
-      return new SettingException(ConnectionSettings.PASSWORD, text);
+      return new SettingException(names.apply(ConnectionSettings.PASSWORD), text);
     }
     return isAccessDenied()
-        ? new SettingException(ConnectionSettings.USER, text)
+        ? new SettingException(names.apply(ConnectionSettings.USER), text)
         : new ConnectException(text);
   }
 

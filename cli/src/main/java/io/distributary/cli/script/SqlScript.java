@@ -23,9 +23,11 @@ public final class SqlScript {
 
   /** Says where the statements that follow belong. */
   public SqlScript onServerOf(InstalledConnector connector) {
-    MySqlUrl url = MySqlUrl.parse(ConnectionSettings.from(connector.config()));
-    return comment(
-        "On the MySQL server " + url.host() + ":" + url.port() + ", as its administrator:");
+    return onServer(MySqlUrl.parse(ConnectionSettings.from(connector.config())).address());
+  }
+
+  SqlScript onServer(String address) {
+    return comment("On the MySQL server " + address + ", as its administrator:");
   }
 
   /**

@@ -78,11 +78,10 @@ public final class UninstallScript {
   }
 
   private void removeSource(InstalledConnector source) {
-    script
-        .section("Remove the triggers and the state of " + source.name() + ".")
-        .onServerOf(source)
-        .briefLocks()
-        .sql(source.administer(SourceAdmin::uninstallSql));
+    script.section("Remove the triggers and the state of " + source.name() + ".");
+    source
+        .administer(SourceAdmin::uninstallSql)
+        .forEach((server, sql) -> script.onServer(server).briefLocks().sql(sql));
     if (source.call(SourceConfig::new).isFedByApplication()) {
       script.comment(
           "The change table stays, since the application writes to it. Once it has stopped, run"

@@ -12,35 +12,36 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads and judges what one source has saved of its datasets. */
 record SourceProbe(InstalledConnector source, Duration maxDelay) {
-  /** A task with many datasets saves each less often than it sends heartbeats. */
-  private static final long SAVE_MS_A_DATASET = 300;
-
   /** The snapshot of a topic is the one under way, or else the last whole one. */
   record SavedDatasets(
-      List<StatusReport.DatasetLine> lines, Map<String, Snapshot> snapshotsByTopic) {}
+      List<StatusReport.DatasetLine> lines,
+      Map<String, Snapshot> snapshotsByTopic,
+      UpstreamDelay upstream) {}
 
   SavedDatasets read(KafkaLogs logs) {
     List<DatasetStatus> datasets;
+    UpstreamDelay upstream;
+    Optional<String> duplicate;
     try (SourceAdmin admin = new SourceAdmin(source.settings())) {
       datasets = admin.status();
+      upstream = new UpstreamDelay(admin.replication(), maxDelay);
+      duplicate = admin.duplicate();
     }
     long nowMs = System.currentTimeMillis();
-    long savePeriodMs =
-        Math.max(
-            source.config().getInt(SourceConfig.HEARTBEAT_INTERVAL),
-            SAVE_MS_A_DATASET * datasets.size());
+    long savePeriodMs = new SourceConfig(source.settings()).idleSaveMs(datasets.size());
     Set<String> topics = datasets.stream().map(DatasetStatus::topic).collect(Collectors.toSet());
     Map<String, Long> published = new HashMap<>();
     for (Map.Entry<TopicPartition, Range> log : logs.ranges(topics::contains).entrySet()) {
       published.merge(log.getKey().topic(), log.getValue().end(), Long::sum);
     }
-    SavedDatasets reading = new SavedDatasets(new ArrayList<>(), new HashMap<>());
+    SavedDatasets reading = new SavedDatasets(new ArrayList<>(), new HashMap<>(), upstream);
     for (DatasetStatus dataset : datasets) {
       Snapshot running = dataset.running();
       Snapshot whole = dataset.whole();
@@ -53,8 +54,10 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
               source.name(),
               dataset.name(),
               dataset.topic(),
-              verdict(dataset, isLate).unless(source.run()),
-              delayMs,
+              upstream
+                  .judgeDataset(verdict(dataset, isLate, duplicate), delayMs)
+                  .unless(source.run()),
+              upstream.addedTo(delayMs),
               running == null ? null : running.fraction(),
               whole == null ? null : Math.max(0, nowMs - whole.startedMs()),
               published.get(dataset.topic())));
@@ -73,9 +76,12 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
     return StatusReport.DatasetLine.unknown(source.name(), HealthVerdict.unread(source, why));
   }
 
-  private HealthVerdict verdict(DatasetStatus dataset, boolean isLate) {
+  private HealthVerdict verdict(DatasetStatus dataset, boolean isLate, Optional<String> duplicate) {
     String phase = Choices.text(dataset.phase());
     Snapshot whole = dataset.whole();
+    if (duplicate.isPresent()) {
+      return new HealthVerdict(phase, Health.FAILING, duplicate.get());
+    }
     if (dataset.problem() != null) {
       return new HealthVerdict(phase, Health.FAILING, dataset.problem());
     }

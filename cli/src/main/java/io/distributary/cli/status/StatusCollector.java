@@ -4,7 +4,6 @@ import io.distributary.base.UnavailableException;
 import io.distributary.cli.installation.ConnectorKind;
 import io.distributary.cli.installation.Installation;
 import io.distributary.cli.installation.InstalledConnector;
-import io.distributary.source.state.DatasetState.Snapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a report. All servers are asked at once, so that one that hangs holds up no other. */
 public record StatusCollector(Installation installation, Duration maxDelay) {
@@ -34,7 +34,7 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
     }
     List<StatusReport.DatasetLine> datasets = new ArrayList<>();
     List<StatusReport.ReplicaLine> replicas = new ArrayList<>();
-    Map<String, Snapshot> snapshots = new HashMap<>();
+    Map<String, SourceProbe.SavedDatasets> sourcesByTopic = new HashMap<>();
     try (KafkaLogs logs =
         new KafkaLogs(installation.worker(), connectors, installation.timeout())) {
       List<Runnable> sourcesThenSinks = new ArrayList<>();
@@ -45,15 +45,17 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
           Consumer<SourceProbe.SavedDatasets> show =
               reading -> {
                 datasets.addAll(reading.lines());
-                snapshots.putAll(reading.snapshotsByTopic());
+                reading
+                    .snapshotsByTopic()
+                    .keySet()
+                    .forEach(topic -> sourcesByTopic.put(topic, reading));
               };
           sourcesThenSinks.add(
               0, ask(() -> probe.read(logs), show, why -> datasets.add(probe.unread(why))));
         } else {
           SinkProbe probe = new SinkProbe(connector);
           Consumer<List<TopicReplica>> show =
-              topics ->
-                  topics.forEach(t -> replicas.add(t.line(snapshots.get(t.topic()), maxDelay)));
+              topics -> topics.forEach(t -> replicas.add(line(t, sourcesByTopic.get(t.topic()))));
           sourcesThenSinks.add(
               ask(() -> probe.read(logs), show, why -> replicas.addAll(probe.unread(why))));
         }
@@ -62,6 +64,15 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
       datasets.sort(Comparator.comparing(StatusReport.DatasetLine::connector));
       return new StatusReport(nowMs, logs.problem().stream().toList(), datasets, replicas);
     }
+  }
+
+  private StatusReport.ReplicaLine line(
+      TopicReplica copy, SourceProbe.@Nullable SavedDatasets source) {
+    return source == null
+        ? copy.line(null, maxDelay)
+        : source
+            .upstream()
+            .judgeCopy(copy.line(source.snapshotsByTopic().get(copy.topic()), maxDelay));
   }
 
   /** Starts to read. The result waits for the outcome, and passes it on in the caller's thread. */

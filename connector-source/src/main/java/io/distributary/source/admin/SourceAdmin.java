@@ -2,18 +2,26 @@ package io.distributary.source.admin;
 
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.MySqlPool;
+import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.capture.table.Triggers;
 import io.distributary.source.catalog.DatasetFinder;
 import io.distributary.source.catalog.LayoutResolver;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.config.SourcePools;
 import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.state.DuplicateReport;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.MySqlMetadataStore;
+import io.distributary.source.state.RowHolders;
+import io.distributary.source.state.SourceServer;
 import io.distributary.source.state.StateTables;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -25,23 +33,39 @@ import org.apache.kafka.connect.errors.ConnectException;
 public final class SourceAdmin implements AutoCloseable {
   private final SourceConfig config;
   private final Triggers triggers;
+  private final SourcePools pools;
   private final MySqlPool pool;
   private final MySqlMetadataStore store;
 
   public SourceAdmin(Map<String, String> settings) {
     this.config = new SourceConfig(settings);
     this.triggers = new Triggers(config.name());
-    this.pool = config.pool(1);
-    this.store = new MySqlMetadataStore(pool, config.name());
+    this.pools = SourcePools.open(config, 1);
+    this.pool = pools.source();
+    this.store = new MySqlMetadataStore(pools.metadata(), config.name());
   }
 
-  /** By name, each dataset that the settings name now and that a task has taken. */
+  /**
+   * By name, each dataset that the settings name now and that a task has taken.
+   *
+   * @throws SettingException if the rows are those of another server's connector of this name
+   */
   public List<DatasetStatus> status() {
     Set<String> current = Set.copyOf(datasetNames());
+    new RowHolders(pools.metadata(), config.name()).read(current, SourceServer.of(pools));
     return store.rows().stream()
         .filter(row -> current.contains(row.dataset()))
         .map(DatasetStatus::of)
         .toList();
+  }
+
+  public Replication replication() {
+    return Replication.of(pool);
+  }
+
+  /** What to tell the operator while two Connect clusters run a source of this name. */
+  public Optional<String> duplicate() {
+    return new DuplicateReport(pools.metadata(), config.name()).read();
   }
 
   /**
@@ -75,10 +99,12 @@ public final class SourceAdmin implements AutoCloseable {
    * the topic's identity, so its first snapshot replaces what the copies hold. Returns the topics.
    */
   public List<String> adoptTopics(List<String> datasets) {
-    store.save(
-        store.claim(datasets).values().stream()
-            .map(row -> row.withState(row.state().withAdoptionAllowed()))
-            .toList());
+    Collection<MetadataRow> rows = store.claim(datasets).values();
+    // A row that holds its topic already would resume, although the server may be another.
+    rows.stream()
+        .filter(row -> row.state().generation() > 0)
+        .forEach(row -> store.request(row, true));
+    store.save(rows.stream().map(row -> row.withState(row.state().withAdoptionAllowed())).toList());
     return datasets.stream().map(config::topicOf).toList();
   }
 
@@ -117,11 +143,19 @@ public final class SourceAdmin implements AutoCloseable {
   }
 
   /**
-   * The statements that remove this connector from the server, once it is deleted from Connect.
-   * Triggers go before the table that they write to. What other connectors use stays.
+   * The statements that remove this connector, once it is deleted from Connect, by the address of
+   * the server that they are for. Triggers go before the table that they write to. What other
+   * connectors use stays.
    */
-  public List<String> uninstallSql() {
-    return pool.call("list what is installed", connection -> Uninstall.sql(config, connection));
+  public Map<String, List<String>> uninstallSql() {
+    Map<String, List<String>> sql = new LinkedHashMap<>();
+    // A replica has only what it got from its primary, and a change there would break replication.
+    if (pools.areSeparate() && !replication().isReplica() && !isMetadataOnSourceServer()) {
+      sql.put(pool.url().address(), uninstallSql(pool));
+      sql.values().removeIf(List::isEmpty);
+    }
+    sql.put(pools.metadata().url().address(), uninstallSql(pools.metadata()));
+    return sql;
   }
 
   /** The statements as the {@code mysql} client reads them. */
@@ -135,7 +169,16 @@ public final class SourceAdmin implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.close();
+    pools.close();
+  }
+
+  private List<String> uninstallSql(MySqlPool server) {
+    return server.call("list what is installed", connection -> Uninstall.sql(config, connection));
+  }
+
+  private boolean isMetadataOnSourceServer() {
+    return pool.call("identify the server", ServerInfo::of)
+        .equals(pools.metadata().call("identify the server", ServerInfo::of));
   }
 
   private List<DatasetSpec> datasets() {

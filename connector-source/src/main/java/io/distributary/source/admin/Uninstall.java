@@ -35,14 +35,17 @@ final class Uninstall {
       return sql;
     }
     List<String> users = new ArrayList<>();
-    for (TableName table : List.of(StateTables.CHANGES, StateTables.DATASETS)) {
+    for (TableName table :
+        List.of(StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES)) {
       if (tables.contains(table)) {
         sql.add(
             "DELETE FROM "
                 + table.quoted()
                 + " WHERE connector="
                 + Triggers.literal(config.name()));
-        users.add(table.quoted());
+        if (!table.equals(StateTables.DUPLICATES)) {
+          users.add(table.quoted());
+        }
       }
     }
     users.add(
@@ -55,7 +58,11 @@ final class Uninstall {
         "information_schema.TABLES WHERE TABLE_SCHEMA=%s AND TABLE_NAME NOT IN (%s)"
             .formatted(
                 DATABASE,
-                Stream.of(StateTables.CHANGES, StateTables.DATASETS, StateTables.BARRIERS)
+                Stream.of(
+                        StateTables.CHANGES,
+                        StateTables.DATASETS,
+                        StateTables.BARRIERS,
+                        StateTables.DUPLICATES)
                     .map(table -> Triggers.literal(table.table()))
                     .collect(Collectors.joining(", "))));
     sql.add(

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The source's settings. */
 public final class SourceConfig extends AbstractConfig {
+  public static final String NAME = "name";
   public static final String BOOTSTRAP_SERVERS = "kafka.bootstrap.servers";
   public static final String TABLES_INCLUDE = "tables.include";
   public static final String TABLES_EXCLUDE = "tables.exclude";
@@ -40,10 +41,10 @@ public final class SourceConfig extends AbstractConfig {
   public static final String SNAPSHOT_RATE = "snapshot.max.rows.per.second";
   public static final String HEARTBEAT_INTERVAL = "heartbeat.interval.ms";
 
-  private static final String NAME = "name";
   private static final Pattern FORBIDDEN_IN_TOPICS = Pattern.compile("[^\\w.-]");
   private static final int TABLE_INTERVAL_MS = 25;
   private static final int VIEW_INTERVAL_MS = 250;
+  private static final long IDLE_SAVE_MS_A_DATASET = 300;
 
   /** How the source learns which keys changed. */
   public enum CaptureMode {
@@ -63,9 +64,11 @@ public final class SourceConfig extends AbstractConfig {
   }
 
   public static ConfigDef definition() {
-    return ConnectionSettings.define(
+    ConfigDef connection =
+        ConnectionSettings.define(
             "The source server and its database: jdbc:mysql://host:3306/shop. The driver's options,"
-                + " such as sslMode, go in the URL and apply to the binlog too.")
+                + " such as sslMode, go in the URL and apply to the binlog too.");
+    return MetadataConnection.addTo(connection)
         .define(
             BOOTSTRAP_SERVERS,
             ConfigDef.Type.LIST,
@@ -236,6 +239,11 @@ public final class SourceConfig extends AbstractConfig {
   public int captureIntervalMs(boolean withViews) {
     return Objects.requireNonNullElse(
         getInt(CAPTURE_INTERVAL), withViews ? VIEW_INTERVAL_MS : TABLE_INTERVAL_MS);
+  }
+
+  /** The time between an idle task's saves. With many datasets it saves each less often. */
+  public long idleSaveMs(int datasets) {
+    return Math.max(getInt(HEARTBEAT_INTERVAL), IDLE_SAVE_MS_A_DATASET * datasets);
   }
 
   /** Characters that Kafka forbids in a topic's name are spelled as _u and their code. */

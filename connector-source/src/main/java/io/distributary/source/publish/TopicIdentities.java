@@ -39,7 +39,7 @@ public final class TopicIdentities {
 
   public record Grant(Access access, String identity) {}
 
-  /** {@code ownRows} are by dataset. */
+  /** {@code ownRows} are by dataset. {@code otherRows} must all be about this server. */
   public TopicIdentities(
       SourceConfig config,
       String serverIdentity,

@@ -27,6 +27,8 @@ public interface MetadataStore {
   /** This connector's rows, in the order of their datasets. */
   List<MetadataRow> rows();
 
-  /** The rows of other connectors, as far as this release can read them. */
+  /**
+   * The rows of other connectors that read the same server, as far as this release can read them.
+   */
   List<MetadataRow> otherConnectorsRows();
 }

@@ -12,29 +12,44 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** The table {@code distributary.datasets}. */
 public final class MySqlMetadataStore implements MetadataStore {
   private static final int FORMAT = 1;
   private static final int ROWS_A_SAVE = 50;
   private static final String TABLE = StateTables.DATASETS.quoted();
-  private static final String NOW = "FLOOR(UNIX_TIMESTAMP(NOW(3))*1000)";
+  private static final String NOW = StateTables.NOW_MS;
   private static final String ONE = " WHERE connector=? AND dataset=?";
   private static final String SELECT =
       "SELECT connector, dataset, format, epoch, saved_at, state FROM " + TABLE;
-  private static final ObjectMapper JSON =
+  static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private final MySqlPool pool;
   private final String connector;
+  private @Nullable RowHolder holder;
 
+  /** For an operator's commands. The rows that it saves lose their holder. */
   public MySqlMetadataStore(MySqlPool pool, String connector) {
     this.pool = pool;
     this.connector = connector;
+  }
+
+  /** For a task. */
+  public MySqlMetadataStore(MySqlPool pool, String connector, RowHolder holder) {
+    this(pool, connector);
+    this.holder = holder;
+  }
+
+  /** Has later saves say that the task has stopped, so that no other waits for it. */
+  public void markStopped() {
+    holder = Objects.requireNonNull(holder).stopped();
   }
 
   @Override
@@ -60,6 +75,9 @@ public final class MySqlMetadataStore implements MetadataStore {
                 dataset,
                 Sql.query(connection, select, MySqlMetadataStore::ownRow, connector, dataset)
                     .get(0));
+          }
+          if (holder != null) {
+            new RowHolders(pool, connector).replace(connection, datasets, holder);
           }
           connection.commit();
           return claimed;
@@ -125,7 +143,19 @@ public final class MySqlMetadataStore implements MetadataStore {
 
   @Override
   public List<MetadataRow> otherConnectorsRows() {
-    return read(" WHERE connector<>? AND format=" + FORMAT, MySqlMetadataStore::parse).stream()
+    return otherConnectorsRows(Objects.requireNonNull(holder).server());
+  }
+
+  /** A row without a holder is from when metadata could only be on its source's server. */
+  public List<MetadataRow> otherConnectorsRows(SourceServer server) {
+    Sql.Mapper<Optional<MetadataRow>> ofServer =
+        row ->
+            RowHolders.in(row)
+                    .map(other -> server.isSameAs(other.server()))
+                    .orElse(server.holdsMetadata())
+                ? parse(row)
+                : Optional.empty();
+    return read(" WHERE connector<>? AND format=" + FORMAT, ofServer).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -143,7 +173,8 @@ public final class MySqlMetadataStore implements MetadataStore {
             + ")";
     List<Object> values = new ArrayList<>();
     rows.forEach(
-        row -> Collections.addAll(values, row.dataset(), JSON.valueToTree(row.state()).toString()));
+        row ->
+            Collections.addAll(values, row.dataset(), RowHolders.withHolder(row.state(), holder)));
     values.add(connector);
     rows.forEach(row -> Collections.addAll(values, row.dataset(), row.epoch()));
     int saved =

@@ -15,9 +15,12 @@ public final class StateTables {
   public static final TableName DATASETS = new TableName(TableName.STATE_DATABASE, "datasets");
   public static final TableName BARRIERS = new TableName(TableName.STATE_DATABASE, "barriers");
   public static final TableName CHANGES = new TableName(TableName.STATE_DATABASE, "changes");
+  public static final TableName DUPLICATES = new TableName(TableName.STATE_DATABASE, "duplicates");
 
   public static final String CREATE_DATABASE =
       "CREATE DATABASE IF NOT EXISTS " + Sql.quote(TableName.STATE_DATABASE);
+
+  static final String NOW_MS = "FLOOR(UNIX_TIMESTAMP(NOW(3))*1000)";
 
   private static final String OWNER =
       "connector VARCHAR(190) NOT NULL, dataset VARCHAR(130) NOT NULL";
@@ -30,6 +33,8 @@ public final class StateTables {
               + " saved_at BIGINT NOT NULL, state MEDIUMTEXT NOT NULL, PRIMARY KEY (connector, dataset)",
           BARRIERS,
           "id BIGINT NOT NULL PRIMARY KEY, passed_at BIGINT NOT NULL",
+          DUPLICATES,
+          "connector VARCHAR(190) NOT NULL PRIMARY KEY, seen_at BIGINT NOT NULL, message TEXT NOT NULL",
           CHANGES,
           "id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY, "
               + OWNER
