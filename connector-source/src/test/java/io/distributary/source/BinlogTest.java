@@ -112,7 +112,7 @@ class BinlogTest {
         "ROLLBACK TO s",
         "COMMIT");
     f.awaitEqual(replica);
-    requireNoDoubt(replica);
+    f.requireNoDoubt(replica);
   }
 
   @Test
@@ -128,7 +128,7 @@ class BinlogTest {
         "XA END 'y'",
         "XA COMMIT 'y' ONE PHASE");
     f.awaitEqual(replica);
-    requireNoDoubt(replica);
+    f.requireNoDoubt(replica);
   }
 
   @Test
@@ -146,7 +146,7 @@ class BinlogTest {
         "DELETE FROM t WHERE id=12",
         mariaDb ? "SET GLOBAL log_bin_compress=OFF" : "DO 0");
     f.awaitEqual(replica);
-    requireNoDoubt(replica);
+    f.requireNoDoubt(replica);
   }
 
   @Test
@@ -157,7 +157,7 @@ class BinlogTest {
       RunningTask task = own.with("heartbeat.interval.ms", 3_600_000).start();
       ModelReplica replica = own.replica("t");
       replica.awaitSnapshots(1);
-      // A save that was still due would be held in the barrier's place.
+      // A save that was still due would be held too, and the task with it.
       SourceAdmin admin = own.admin();
       Await.until("the snapshot to be saved", () -> admin.status().get(0).whole() != null);
       task.pause();
@@ -176,9 +176,7 @@ class BinlogTest {
       assertThat(server.query("SELECT v FROM " + own.name + ".t")).containsExactly(List.of("a"));
 
       task.resume();
-      Await.until(
-          "the source to wait for it",
-          () -> server.query("SHOW PROCESSLIST").toString().contains("barriers"));
+      server.awaitStatements(200);
       server.execute("SET GLOBAL " + semiSync + "enabled=OFF");
       commit.get();
       own.awaitEqual(replica);
@@ -273,12 +271,5 @@ class BinlogTest {
       replica.awaitAsserted(
           () -> assertThat(replica.field("v")).isEqualTo(Map.of("2", "promoted")));
     }
-  }
-
-  private void requireNoDoubt(ModelReplica replica) {
-    replica.awaitCaughtUp();
-    replica.awaitCaughtUp();
-    assertThat(f.admin().status().get(0).doubt()).isNull();
-    assertThat(replica.generations()).isOne();
   }
 }

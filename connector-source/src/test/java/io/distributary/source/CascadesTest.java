@@ -2,12 +2,24 @@ package io.distributary.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.jdbc.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CascadesTest {
+  private static final String CASCADE = " ON DELETE CASCADE ON UPDATE CASCADE";
+
   @AutoClose private final Fixture f = new Fixture();
 
   @ParameterizedTest
@@ -17,24 +29,14 @@ class CascadesTest {
           """
           binlog | id | DELETE FROM top WHERE id=1     | true
           binlog | id | UPDATE top SET id=7 WHERE id=1 | true
-          binlog | v  | UPDATE top SET id=7 WHERE id=1 | false
-          binlog | v  | DELETE FROM top WHERE id=1     | false
+          binlog | v  | UPDATE top SET id=7 WHERE id=1 | true
+          binlog | v  | DELETE FROM top WHERE id=1     | true
           table  | id | DELETE FROM top WHERE id=1     | true
           table  | v  | DELETE FROM top WHERE id=1     | false
           """)
   void aCascadeThroughTwoTablesArrives(
       String capture, String column, String change, boolean keysAreKnown) {
-    String cascade = " ON DELETE CASCADE ON UPDATE CASCADE)";
-    f.sql(
-        "CREATE TABLE top (id INT PRIMARY KEY)",
-        "CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES top (id)" + cascade,
-        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY ("
-            + column
-            + ") REFERENCES middle (id)"
-            + cascade,
-        "INSERT INTO top VALUES (1), (2)",
-        "INSERT INTO middle VALUES (1), (2)",
-        "INSERT INTO t VALUES (1,2), (2,1)");
+    threeLevels(column);
     if (capture.equals("table")) {
       f.installTriggers();
     }
@@ -42,17 +44,151 @@ class CascadesTest {
     f.sql(change);
     f.awaitEqual(replica);
     if (keysAreKnown) {
-      assertThat(replica.generations()).isOne();
+      f.requireNoDoubt(replica);
     }
   }
 
   @Test
-  void aTableThatSetsItsOwnRowsToNullIsFollowed() {
-    f.sql(
-        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES t (id) ON DELETE SET NULL)",
-        "INSERT INTO t VALUES (1,NULL), (2,1)");
-    ModelReplica replica = f.startAndReplicate();
-    f.sql("DELETE FROM t WHERE id=1");
+  void aCascadeWhileNoTaskRunsCostsASnapshotOnlyOfWhatItCanReach() {
+    threeLevels("v");
+    f.sql("CREATE TABLE other (id INT PRIMARY KEY)");
+    RunningTask task = f.with("tables.include", "t, other, top").start();
+    ModelReplica replica = f.replica("t");
+    List<ModelReplica> spared = List.of(f.replica("other"), f.replica("top"));
+    Stream.concat(Stream.of(replica), spared.stream()).forEach(each -> each.awaitSnapshots(1));
+    task.close();
+    f.sql("DELETE FROM top WHERE id=1");
+    f.start();
     f.awaitEqual(replica);
+    spared.forEach(f::requireNoDoubt);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FULL", "MINIMAL"})
+  void aRowThatMovedToAParentJustBeforeItsDeleteTakesItsChildrenAlong(String rowImage) {
+    f.sql(
+        "CREATE TABLE top (id VARCHAR(9) PRIMARY KEY) COLLATE utf8mb4_general_ci",
+        "CREATE TABLE middle (id INT PRIMARY KEY, top VARCHAR(9), FOREIGN KEY (top) REFERENCES top (id)"
+            + CASCADE
+            + ") COLLATE utf8mb4_general_ci",
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES middle (id)"
+            + CASCADE
+            + ")",
+        "INSERT INTO top VALUES ('a'), ('b'), ('c')",
+        "INSERT INTO middle VALUES (1,'b'), (2,'b'), (3,'A')",
+        "INSERT INTO t VALUES (1,1), (2,2), (3,3)");
+    ModelReplica replica = f.startAndReplicate();
+    f.sql(
+        "SET binlog_row_image=" + rowImage,
+        "BEGIN",
+        "UPDATE middle SET top='Á ' WHERE id=1",
+        "UPDATE middle SET top='c' WHERE id=2",
+        "DELETE FROM top WHERE id='a'",
+        "COMMIT");
+    f.awaitEqual(replica);
+    f.requireNoDoubt(replica);
+    assertThat(replica.changedKeys()).containsOnly("1", "3");
+  }
+
+  /** Keys of few values, so that rows move, come back and are reached twice within one cut. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void randomCascadesOfEveryKindAreNamed(int seed) throws SQLException {
+    f.sql(
+        "CREATE TABLE a (id INT PRIMARY KEY)",
+        "CREATE TABLE b (id VARCHAR(9) PRIMARY KEY, a INT, up VARCHAR(9), FOREIGN KEY (a) REFERENCES a (id)"
+            + CASCADE
+            + ", FOREIGN KEY (up) REFERENCES b (id) ON DELETE SET NULL) CHARSET latin1",
+        "CREATE TABLE c (id INT PRIMARY KEY, b VARCHAR(9), up INT, FOREIGN KEY (b) REFERENCES b (id)"
+            + CASCADE
+            + ", FOREIGN KEY (up) REFERENCES c (id) ON DELETE CASCADE) CHARSET latin1",
+        "CREATE TABLE link (a INT, c INT, v INT, PRIMARY KEY (a, c), FOREIGN KEY (a) REFERENCES a (id)"
+            + CASCADE
+            + ", FOREIGN KEY (c) REFERENCES c (id)"
+            + CASCADE
+            + ")",
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, c INT, g INT, KEY (g), FOREIGN KEY (v) REFERENCES a (id)"
+            + " ON DELETE SET NULL ON UPDATE SET NULL, FOREIGN KEY (c) REFERENCES c (id)"
+            + CASCADE
+            + ")",
+        "CREATE TABLE g (id INT PRIMARY KEY)",
+        "INSERT INTO g VALUES (0), (1), (2)");
+    f.with("tables.include", "t, link, c")
+        .with("capture.interval.ms", 10 * seed)
+        .with("datasets", "counts")
+        .with("dataset.counts.table", "g")
+        .with(
+            "dataset.counts.query", "SELECT g.id, (SELECT COUNT(*) FROM t WHERE t.g=g.id) v FROM g")
+        .with("dataset.counts.watch", "t.g=g.id")
+        .start();
+    Map<String, ModelReplica> replicas = new HashMap<>();
+    Stream.of("t", "link", "c", "counts").forEach(name -> replicas.put(name, f.replica(name)));
+    replicas.values().forEach(replica -> replica.awaitSnapshots(1));
+    Random random = new Random(seed);
+    for (int lap = 0; lap < 4; lap++) {
+      try (Connection connection = f.mysql.connect(f.name)) {
+        for (int i = 0; i < 400; i++) {
+          try {
+            Sql.execute(connection, randomWrite(random));
+          } catch (SQLException refusedByAKey) {
+            assertThat(refusedByAKey.getSQLState()).isEqualTo("23000");
+          }
+        }
+      }
+      String db = f.name + ".";
+      f.awaitEqual(replicas.get("t"));
+      f.awaitEqual(replicas.get("c"), "up", "SELECT id, up FROM " + db + "c");
+      f.awaitEqual(replicas.get("link"), "v", "SELECT CONCAT(a, ':', c), v FROM " + db + "link");
+      f.awaitEqual(
+          replicas.get("counts"),
+          "v",
+          "SELECT id, (SELECT COUNT(*) FROM " + db + "t WHERE t.g=g.id) FROM " + db + "g");
+    }
+    replicas.values().forEach(f::requireNoDoubt);
+  }
+
+  private static String randomWrite(Random random) {
+    List<String> writes =
+        List.of(
+            "INSERT INTO a VALUES (#)",
+            "INSERT INTO b VALUES ($, #, NULL)",
+            "INSERT INTO c VALUES (#, $, NULL)",
+            "INSERT INTO link VALUES (#, #, #)",
+            "INSERT INTO t VALUES (##, #, #, # % 3)",
+            "UPDATE a SET id=# WHERE id=#",
+            "UPDATE b SET id=$ WHERE id=$",
+            "UPDATE c SET id=# WHERE id=#",
+            "UPDATE b SET a=#, up=$ WHERE id=$",
+            "UPDATE c SET b=$ WHERE id=#",
+            "UPDATE c SET up=# WHERE id=#",
+            "UPDATE t SET c=# WHERE id % 8=#",
+            "DELETE FROM a WHERE id=#",
+            "DELETE FROM b WHERE id=$",
+            "DELETE FROM c WHERE id=#");
+    // Inserts are the likeliest, or the tables would stay empty.
+    String write = writes.get(random.nextInt(random.nextBoolean() ? 5 : writes.size()));
+    return Pattern.compile("[#$]")
+        .matcher(write)
+        .replaceAll(
+            blank ->
+                blank.group().equals("#")
+                    ? "" + random.nextInt(8)
+                    : "'" + "aAbBcCéEdf".charAt(random.nextInt(10)) + "'");
+  }
+
+  private void threeLevels(String column) {
+    f.sql(
+        "CREATE TABLE top (id INT PRIMARY KEY)",
+        "CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES top (id)"
+            + CASCADE
+            + ")",
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY ("
+            + column
+            + ") REFERENCES middle (id)"
+            + CASCADE
+            + ")",
+        "INSERT INTO top VALUES (1), (2)",
+        "INSERT INTO middle VALUES (1), (2)",
+        "INSERT INTO t VALUES (1,2), (2,1)");
   }
 }

@@ -159,6 +159,21 @@ final class Fixture implements AutoCloseable {
         });
   }
 
+  /** Requires that the replica's dataset has had no snapshot but its first, and owes none. */
+  void requireNoDoubt(ModelReplica replica) {
+    replica.awaitCaughtUp();
+    replica.awaitCaughtUp();
+    String dataset = replica.messages.get(0).origin().dataset();
+    try (SourceAdmin admin = new SourceAdmin(config)) {
+      assertThat(admin.status())
+          .filteredOn(status -> status.name().equals(dataset))
+          .singleElement()
+          .extracting(DatasetStatus::doubt)
+          .isNull();
+    }
+    assertThat(replica.generations()).isOne();
+  }
+
   /** The condition for this connector's rows of the metadata or the change table. */
   String ownRows() {
     return " WHERE connector='" + name + "'";

@@ -118,6 +118,14 @@ final class ModelReplica implements AutoCloseable {
     return messages.stream().filter(message -> message.action() == action).toList();
   }
 
+  /** The key of each message about a row that was no snapshot's. */
+  List<String> changedKeys() {
+    return messages.stream()
+        .filter(message -> !message.origin().isFlagged() && message.location().rowId() != null)
+        .map(message -> message.location().rowId())
+        .toList();
+  }
+
   long generations() {
     return all(Action.SNAPSHOT_BEGIN).stream()
         .mapToLong(begin -> ((Entity.SnapshotBegin) begin.entity()).generation())

@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
 import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
 import io.distributary.sandbox.MySqlServer;
 import io.distributary.source.catalog.DatasetFinder;
 import io.distributary.source.catalog.LayoutResolver;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.connection.ReadRunner;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -192,7 +195,13 @@ class ViewsTest {
           new DatasetReader(
               "t",
               pool.call("", connection -> LayoutResolver.resolve(spec, config, connection)),
-              pool);
+              new ReadRunner() {
+                @Override
+                public <T> T read(
+                    String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
+                  return pool.call(doing, work);
+                }
+              });
       Supplier<Long> rowsRead =
           () ->
               pool
@@ -204,7 +213,8 @@ class ViewsTest {
                   .stream()
                   .reduce(0L, Long::sum);
       long before = rowsRead.get();
-      assertThat(reader.readSome(new HashSet<>(Set.of(List.of("1"), List.of("500"))))).hasSize(2);
+      assertThat(reader.readSome(new HashSet<>(Set.of(List.of("1"), List.of("500"))), 2))
+          .hasSize(2);
       assertThat(rowsRead.get() - before).isLessThan(500);
     }
   }

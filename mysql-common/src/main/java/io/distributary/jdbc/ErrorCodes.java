@@ -26,7 +26,7 @@ final class ErrorCodes {
   private static final int MARIADB_GENERATED_VALUE_IGNORED = 1906;
   private static final int MARIADB_CONNECTION_KILLED = 1927;
   private static final int MARIADB_NO_SUCH_TABLE_IN_ENGINE = 1932;
-  private static final int MARIADB_STATEMENT_TIMEOUT = 1969;
+  static final int MARIADB_STATEMENT_TIMEOUT = 1969;
   private static final int MARIADB_CANNOT_CONVERT_CHARACTER = 1977;
   private static final int MARIADB_CONSTRAINT_FAILED = 4025;
   private static final int MARIADB_ILLEGAL_PARAMETER_TYPE = 4079;

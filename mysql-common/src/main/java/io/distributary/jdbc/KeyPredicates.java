@@ -44,7 +44,7 @@ public final class KeyPredicates {
         .collect(Collectors.joining(" AND "));
   }
 
-  static String literal(Column column, String text) {
+  public static String literal(Column column, String text) {
     return switch (column.type().family()) {
       case INTEGER, DECIMAL, BIT, YEAR ->
           isDigits(text) ? text : new BigDecimal(text).toPlainString();

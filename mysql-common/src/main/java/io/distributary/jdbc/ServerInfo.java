@@ -37,6 +37,11 @@ public record ServerInfo(String identity, boolean mariaDb, boolean foldsTableNam
         UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(), mariaDb, folds);
   }
 
+  /** The name under which this server tells the table from others. */
+  public TableName fold(TableName name) {
+    return foldsTableNames ? name.lowerCase() : name;
+  }
+
   /**
    * Throws unless the connection leads to this server. A pool replaces a dead connection unnoticed,
    * and after a failover the new one leads to another.

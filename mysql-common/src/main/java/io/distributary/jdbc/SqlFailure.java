@@ -78,6 +78,12 @@ public record SqlFailure(Kind kind, int code, String message) {
         || e.getErrorCode() == NO_SUCH_DATABASE;
   }
 
+  /** Whether the server ended the statement at the session's time limit. */
+  public boolean ranOutOfTime() {
+    return code == MysqlErrorNumbers.ER_QUERY_TIMEOUT
+        || code == ErrorCodes.MARIADB_STATEMENT_TIMEOUT;
+  }
+
   public boolean isAccessDenied() {
     return ErrorCodes.deniesAccess(code);
   }

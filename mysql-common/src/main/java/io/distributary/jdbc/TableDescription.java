@@ -44,6 +44,11 @@ public record TableDescription(
         .findFirst();
   }
 
+  /** The table must have them all. */
+  public List<Column> columnsNamed(List<String> names) {
+    return names.stream().map(columnName -> column(columnName).orElseThrow()).toList();
+  }
+
   public List<Column> keyColumns() {
     return primaryKey.stream().map(KeyPart::column).toList();
   }

@@ -18,6 +18,11 @@ public record TableName(String db, String table) {
     return Sql.quote(db) + "." + Sql.quote(table);
   }
 
+  /** How a server that ignores letter case compares the name. */
+  public TableName lowerCase() {
+    return new TableName(db.toLowerCase(Locale.ROOT), table.toLowerCase(Locale.ROOT));
+  }
+
   /** Whether it is the server's or our own state, and so neither a dataset nor a target. */
   public boolean isReserved() {
     return db.equalsIgnoreCase(STATE_DATABASE)

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,6 +129,18 @@ public final class MySqlServer extends ServerProcess {
             }
           }
         });
+  }
+
+  /**
+   * Waits until the server has run this many more statements, so that its clients have had turns.
+   */
+  public void awaitStatements(int count) {
+    LongSupplier statements =
+        () ->
+            Long.parseLong(
+                String.valueOf(query("SHOW GLOBAL STATUS LIKE 'Questions'").get(0).get(1)));
+    long goal = statements.getAsLong() + count;
+    Await.until(count + " more statements", () -> statements.getAsLong() >= goal);
   }
 
   /** The query's rows, each value as the driver's text. */

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Capture from the modelled binlog, whose positions count its events. */
 final class BinlogModel implements Capture {
@@ -45,7 +46,7 @@ final class BinlogModel implements Capture {
   }
 
   @Override
-  public Changes take() {
+  public Changes take(Set<String> heldUp) {
     if (database.hasPurged(position)) {
       throw new PositionLostException("the binlog was purged");
     }
@@ -83,7 +84,7 @@ final class BinlogModel implements Capture {
   @Override
   public long mark() {
     lastMark = Math.max(lastMark + 1, time.nowMs());
-    faults.run("writing a barrier", () -> gathered.pass(lastMark));
+    faults.run("setting a mark", () -> gathered.pass(lastMark));
     return lastMark;
   }
 }

@@ -1,6 +1,7 @@
 package io.distributary.simulation;
 
 import io.distributary.base.UnavailableException;
+import io.distributary.source.connection.ReadDeferredException;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -46,6 +47,15 @@ final class Faults {
     T result = call.get();
     mayStrike("after", what);
     return result;
+  }
+
+  /** A read may also meet a lock or its time limit. */
+  <T> T read(String what, Supplier<T> read) {
+    if (strikes()) {
+      trace.accept("the server defers " + what);
+      throw new ReadDeferredException(what, random.nextBoolean());
+    }
+    return call(what, read);
   }
 
   void run(String what, Runnable call) {

@@ -6,6 +6,7 @@ import io.distributary.source.capture.table.ChangeTable;
 import io.distributary.source.capture.table.TableCapture;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.DatasetLayout;
+import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.kafka.RecordSender;
 import io.distributary.source.kafka.TopicAdmin;
@@ -17,10 +18,13 @@ import io.distributary.source.publish.SourceSession;
 import io.distributary.source.state.FencedException;
 import io.distributary.source.state.MetadataStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 
 /** A source task: the real session, on the models. */
 final class SimulatedSource extends SimulatedTask<TableModel>
@@ -31,6 +35,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   private final Models models;
   private final SourceConfig config;
   private final int rowsARead;
+  private final Deque<Runnable> backgroundReads = new ArrayDeque<>();
   private SourceSession session;
   private ProducerModel producer;
 
@@ -52,6 +57,9 @@ final class SimulatedSource extends SimulatedTask<TableModel>
       }
       for (int steps = models.random().nextInt(STEPS_A_TURN); steps >= 0; steps--) {
         session.step();
+        if (!backgroundReads.isEmpty() && models.random().nextBoolean()) {
+          backgroundReads.remove().run();
+        }
       }
     } catch (UnavailableException | FencedException e) {
       kill();
@@ -78,6 +86,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
     }
     producer = null;
     session = null;
+    backgroundReads.clear();
   }
 
   @Override
@@ -119,7 +128,14 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   @Override
   public DatasetServer.Resolution resolve(DatasetSpec dataset) {
     TableModel table = models.database().tables.get(dataset.name());
-    return new DatasetServer.Resolved(table.reader(models.faults(), rowsARead));
+    DatasetRows reader = table.reader(models.faults(), rowsARead);
+    return new DatasetServer.Resolved(reader, reader);
+  }
+
+  /** Such a read runs at a later turn of this task, and its result waits for one more. */
+  @Override
+  public Executor background() {
+    return backgroundReads::add;
   }
 
   @Override

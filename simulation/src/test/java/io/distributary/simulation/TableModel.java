@@ -80,10 +80,10 @@ final class TableModel {
       }
 
       @Override
-      public List<EncodedRow> readSome(Set<List<String>> dirty) {
-        List<List<String>> keys = dirty.stream().limit(rowsARead).toList();
+      public List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys) {
+        List<List<String>> keys = dirty.stream().limit(Math.min(rowsARead, mostKeys)).toList();
         List<EncodedRow> read =
-            faults.call(
+            faults.read(
                 "reading changed rows",
                 () -> keys.stream().map(key -> encode(Integer.parseInt(key.get(0)))).toList());
         keys.forEach(dirty::remove);
@@ -92,7 +92,7 @@ final class TableModel {
 
       @Override
       public DatasetReader.Page page(List<String> after, int mostRows) {
-        return faults.call(
+        return faults.read(
             "reading a page",
             () -> {
               int from = after.isEmpty() ? -1 : Integer.parseInt(after.get(0));
@@ -101,6 +101,7 @@ final class TableModel {
               return new DatasetReader.Page(
                   ids.stream().map(TableModel.this::encode).toList(),
                   ids.isEmpty() ? after : List.of(ids.get(ids.size() - 1).toString()),
+                  ids.size(),
                   ids.size() < rowsARead);
             });
       }

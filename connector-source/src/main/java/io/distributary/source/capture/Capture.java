@@ -2,7 +2,10 @@ package io.distributary.source.capture;
 
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.state.MetadataRow;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -13,28 +16,45 @@ public interface Capture extends AutoCloseable {
    */
   void start(Map<String, @Nullable String> positions, Map<String, DatasetLayout> layouts);
 
-  /** Replaces the layouts. The caller doubts each dataset whose layout is another. */
+  /** Replaces the layouts. The caller doubts each dataset whose fingerprint is another. */
   void follow(Map<String, DatasetLayout> layouts);
 
-  /** The next changes, all visible to any later read; null if none are due. Never waits for any. */
-  @Nullable Changes take();
+  /**
+   * The next changes; null if none are due. A change that a later read may not see yet is given
+   * again with the next ones. It may open a read view, in which the datasets' reads then run until
+   * {@link #closeView}.
+   *
+   * @param heldUp the datasets whose earlier changes may take long yet
+   */
+  @Nullable Changes take(Set<String> heldUp) throws InterruptedException;
+
+  default void closeView() {}
 
   /** Waits until {@link #take} may have something, but no longer than this. */
   void await(long ms) throws InterruptedException;
 
   /**
-   * Makes all commits so far visible to later reads. They have all been taken once {@link
-   * Changes#mark} reaches the time that this returns.
+   * The changes of all commits so far have been taken once {@link Changes#mark} reaches the time
+   * that this returns.
    */
   long mark();
 
   /**
-   * Kafka has acknowledged all that came of these changes, so capture may erase its record of them.
+   * Turns true once reads see every commit that capture has come past by now. A snapshot must wait
+   * for that, since it stands in for changes that capture could not name.
+   */
+  default BooleanSupplier passedCommitsVisible() {
+    return () -> true;
+  }
+
+  /**
+   * Kafka has acknowledged all that came of these {@link Changes.Dirty#changeRows}, by dataset, so
+   * capture may erase them.
    *
    * @param permits gives a dataset's row as it must be saved before that. Its epoch is the task's
    *     right to erase: sinks drop what a task sends once its successor has spoken
    */
-  default void release(Changes changes, Function<String, MetadataRow> permits) {}
+  default void release(Map<String, List<Long>> changeRows, Function<String, MetadataRow> permits) {}
 
   @Override
   default void close() {}

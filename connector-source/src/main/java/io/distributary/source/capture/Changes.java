@@ -1,6 +1,7 @@
 package io.distributary.source.capture;
 
 import io.distributary.source.dataset.WatchedColumns;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -17,6 +18,7 @@ public final class Changes {
 
   private final Map<String, Dirty> datasets = new HashMap<>();
   private Function<String, @Nullable String> positions = dataset -> null;
+  private Set<String> leftOut = Set.of();
   private long bytes;
   private long mark;
   private long reachedMs;
@@ -26,6 +28,7 @@ public final class Changes {
     // Hashing a watch would hash its whole table.
     private final IdentityHashMap<WatchedColumns, Set<List<String>>> values =
         new IdentityHashMap<>();
+    private final List<Long> changeRows = new ArrayList<>();
     private @Nullable String doubt;
     private long oldestMs = Long.MAX_VALUE;
 
@@ -37,6 +40,11 @@ public final class Changes {
       return doubt;
     }
 
+    /** The ids of the change table's rows that this came from. */
+    public List<Long> changeRows() {
+      return changeRows;
+    }
+
     /** When the first of the changes was committed. */
     public long oldestMs() {
       return oldestMs;
@@ -45,22 +53,48 @@ public final class Changes {
 
   /** {@code values} are in {@link io.distributary.source.dataset.KeyText}'s spelling. */
   public void add(String dataset, WatchedColumns watch, List<String> values, long committedMs) {
+    Dirty dirty = of(dataset);
+    dirty.oldestMs = Math.min(dirty.oldestMs, committedMs);
     if (watch.effect() instanceof WatchedColumns.Doubt doubt) {
-      doubt(dataset, doubt.reason());
+      dirty.doubt = doubt.reason();
       return;
     }
-    Dirty dirty = datasets.computeIfAbsent(dataset, name -> new Dirty());
-    dirty.oldestMs = Math.min(dirty.oldestMs, committedMs);
     if (dirty.values.computeIfAbsent(watch, any -> new LinkedHashSet<>()).add(values)) {
-      bytes += BYTES_A_VALUE;
-      for (String value : values) {
-        bytes += BYTES_A_VALUE + 2L * value.length();
-      }
+      bytes += bytesOf(values);
+    }
+  }
+
+  public void addAll(String dataset, Dirty more) {
+    more.forEach((watch, all) -> all.forEach(values -> add(dataset, watch, values, more.oldestMs)));
+    if (more.doubt != null) {
+      doubt(dataset, more.doubt);
     }
   }
 
   public void doubt(String dataset, String reason) {
-    datasets.computeIfAbsent(dataset, name -> new Dirty()).doubt = reason;
+    of(dataset).doubt = reason;
+  }
+
+  public void noteChangeRow(String dataset, long id) {
+    of(dataset).changeRows.add(id);
+  }
+
+  /** Roughly the memory that a row of values takes in a collection. */
+  public static long bytesOf(List<? extends @Nullable String> values) {
+    long sum = BYTES_A_VALUE;
+    for (String value : values) {
+      sum += value == null ? 0 : BYTES_A_VALUE + 2L * value.length();
+    }
+    return sum;
+  }
+
+  /** Says that this batch tells nothing of these datasets, not even how far capture has come. */
+  public void leaveOut(Set<String> names) {
+    leftOut = Set.copyOf(names);
+  }
+
+  public boolean covers(String dataset) {
+    return !leftOut.contains(dataset);
   }
 
   public Map<String, Dirty> datasets() {
@@ -98,5 +132,9 @@ public final class Changes {
 
   public void reach(long ms) {
     reachedMs = Math.max(reachedMs, ms);
+  }
+
+  private Dirty of(String dataset) {
+    return datasets.computeIfAbsent(dataset, name -> new Dirty());
   }
 }

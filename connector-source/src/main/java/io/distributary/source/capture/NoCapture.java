@@ -3,6 +3,7 @@ package io.distributary.source.capture;
 import io.distributary.base.TimeSource;
 import io.distributary.source.dataset.DatasetLayout;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** For {@code capture=none}: there are no changes, so every mark is passed at once. */
@@ -21,7 +22,7 @@ public final class NoCapture implements Capture {
   public void follow(Map<String, DatasetLayout> layouts) {}
 
   @Override
-  public @Nullable Changes take() {
+  public @Nullable Changes take(Set<String> heldUp) {
     Changes taken = next;
     next = null;
     return taken;

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A foreign key's cascade changes rows unseen by triggers and binlog, so the parents are watched
- * instead. Where a parent's values do not name the dataset's keys, its change is a doubt.
+ * too. Where a parent's values do not name the dataset's keys, its change is a doubt, unless binlog
+ * capture can name them from an earlier read view.
  */
 final class CascadeWatches {
   private final DatasetTables tables;
@@ -51,9 +52,10 @@ final class CascadeWatches {
       if (seesUpdate && key.onUpdate().equals("CASCADE") && !changesWatched && path != null) {
         // The children keep their keys, and are found by the parent's new values.
         TableDescription parent = tables.get(key.parent());
-        Effect lookup = new WatchedColumns.Lookup(path, columns(watch.table(), key.columns()));
+        Effect lookup = new WatchedColumns.Lookup(path, watch.table().columnsNamed(key.columns()));
         addParent(
-            new WatchedColumns(parent, columns(parent, key.parentColumns()), On.NEW_VALUE, lookup));
+            new WatchedColumns(
+                parent, parent.columnsNamed(key.parentColumns()), On.NEW_VALUE, lookup));
       } else if (seesUpdate
           && (key.onUpdate().equals("CASCADE") || key.onUpdate().startsWith("SET"))) {
         addParent(onParent(watch, key, On.NEW_VALUE));
@@ -69,7 +71,7 @@ final class CascadeWatches {
 
   private WatchedColumns onParent(WatchedColumns child, ForeignKey key, On on) throws SQLException {
     TableDescription parent = tables.get(key.parent());
-    List<Column> referenced = columns(parent, key.parentColumns());
+    List<Column> referenced = parent.columnsNamed(key.parentColumns());
     boolean namesKeys =
         !(child.effect() instanceof WatchedColumns.Doubt)
             && child.columns().stream().allMatch(column -> position(key, column) >= 0)
@@ -94,9 +96,5 @@ final class CascadeWatches {
 
   private static int position(ForeignKey key, Column column) {
     return key.columns().indexOf(column.name());
-  }
-
-  private static List<Column> columns(TableDescription table, List<String> names) {
-    return names.stream().map(name -> table.column(name).orElseThrow()).toList();
   }
 }

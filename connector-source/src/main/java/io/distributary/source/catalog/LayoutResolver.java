@@ -90,18 +90,17 @@ public final class LayoutResolver {
         new ViewColumns(view, scopes.get(0), root, ViewColumns.probe(view, sql, connection));
     columns.requireGroupedByKey(query.aggregates());
     List<ViewScope.TableUse> uses = scopes.stream().flatMap(scope -> scope.uses.stream()).toList();
+    UsedColumns used = new UsedColumns(query, scopes);
     for (ViewScope.TableUse use : uses) {
-      Optional<String> unsteady =
-          unsteadyColumn(
-              use.table,
-              column ->
-                  query.mentions(column.name())
-                      || columns.selects(new ViewScope.TableColumn(use, column)));
+      Optional<String> unsteady = unsteadyColumn(use.table, column -> used.has(use.table, column));
       if (unsteady.isPresent()) {
         throw view.refusal(ViewSpec.QUERY, unsteady.get() + "; leave it out");
       }
     }
-    watched.putAll(ViewWatches.of(view, columns.root, uses, connection));
+    Map<WatchedColumns, JoinPath> wide = new LinkedHashMap<>(watched);
+    wide.putAll(ViewWatches.of(view, columns.root, uses, connection));
+    watched.clear();
+    wide.forEach((watch, path) -> watched.put(used.narrow(watch), path));
     TableName name = new TableName(root.name().db(), dataset.name());
     return layout(sql, columns.key, new TableRowEncoder(name, columns.all, columns.key));
   }

@@ -103,6 +103,21 @@ final class SqlTokens {
     return tokens.stream().anyMatch(token -> unquote(token.image).equalsIgnoreCase(name));
   }
 
+  /** Whether the name may stand for a column of the table that has this alias. */
+  boolean mentions(String alias, String column) {
+    for (int i = 0; i < size(); i++) {
+      if (unquote(get(i).image).equalsIgnoreCase(column)) {
+        String before = i == 0 ? "" : get(i - 1).image.strip();
+        if (before.equals(".")
+            ? unquote(get(i - 2).image).equalsIgnoreCase(alias)
+            : !before.equalsIgnoreCase("AS")) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** The first function or variable whose value can change with no write to a table. */
   Optional<String> firstUnsteady() {
     for (int i = 0; i < size(); i++) {

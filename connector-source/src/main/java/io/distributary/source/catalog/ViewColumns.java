@@ -79,11 +79,6 @@ final class ViewColumns {
     }
   }
 
-  /** Whether the result has this column of a table as it is, by its name or through a star. */
-  boolean selects(TableColumn field) {
-    return plain.containsValue(field);
-  }
-
   /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
   static List<Column> probe(ViewSpec view, String query, Connection connection)
       throws SQLException {

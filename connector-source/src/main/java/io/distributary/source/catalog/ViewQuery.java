@@ -81,8 +81,9 @@ final class ViewQuery {
     return root;
   }
 
-  boolean mentions(String name) {
-    return tokens.mentions(name);
+  /** Whether a name in the query may stand for this column. It errs towards yes. */
+  boolean mentions(String alias, String column) {
+    return tokens.mentions(alias, column);
   }
 
   /** Whether it has an aggregate outside its subqueries. */

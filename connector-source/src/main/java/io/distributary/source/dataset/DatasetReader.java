@@ -7,9 +7,11 @@ import io.distributary.jdbc.KeyPager;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableName;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
+import io.distributary.source.connection.ReadRunner;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,11 +27,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a dataset's present rows. Each read is one statement in autocommit, and is bounded in
- * bytes. It throws {@link LayoutChangedException} if DDL has changed a table by the time that it
- * ends.
- */
+/** Reads a dataset's present rows. Each read is one statement, and is bounded in bytes. */
 public final class DatasetReader implements DatasetRows {
   /** Past this many keys for one lookup, a snapshot is the cheaper way. */
   private static final int MOST_LOOKED_UP = 50_000;
@@ -44,7 +42,7 @@ public final class DatasetReader implements DatasetRows {
 
   private final String dataset;
   private final DatasetLayout layout;
-  private final MySqlPool pool;
+  private final ReadRunner runner;
   private final String selectList;
   private final int[] keyCells;
   private final int[] textKeyParts;
@@ -56,19 +54,20 @@ public final class DatasetReader implements DatasetRows {
    * A range of a snapshot.
    *
    * @param after the key that the next page follows
+   * @param covered how many keys it spans, of which a view may leave some out
    */
-  public record Page(List<EncodedRow> rows, List<String> after, boolean last) {}
+  public record Page(List<EncodedRow> rows, List<String> after, int covered, boolean last) {}
 
   /** Takes a row's cells, and says whether to go on. */
   private interface RowVisitor {
     boolean visit(byte[][] cells);
   }
 
-  public DatasetReader(String dataset, DatasetLayout layout, MySqlPool pool) {
+  public DatasetReader(String dataset, DatasetLayout layout, ReadRunner runner) {
     this.dataset = dataset;
     this.layout = layout;
-    this.pool = pool;
-    this.selectList = selectList("", layout.format().columns(), layout.key());
+    this.runner = runner;
+    this.selectList = selectList(layout.format().columns(), layout.key());
     this.keyCells = layout.key().stream().mapToInt(layout.format().columns()::indexOf).toArray();
     this.textKeyParts =
         IntStream.range(0, keyCells.length)
@@ -99,9 +98,11 @@ public final class DatasetReader implements DatasetRows {
    * a delete for each that has no row, followed by the puts.
    */
   @Override
-  public List<EncodedRow> readSome(Set<List<String>> dirty) {
+  public List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys) {
     List<List<String>> asked =
-        dirty.stream().limit(Math.min(fittingRows, KeyPredicates.MOST_KEYS)).toList();
+        dirty.stream()
+            .limit(Math.min(Math.min(fittingRows, KeyPredicates.MOST_KEYS), mostKeys))
+            .toList();
     Set<List<String>> found = new HashSet<>(2 * asked.size());
     BoundedRead rows = checked(connection -> readKeys(connection, asked, found));
     List<EncodedRow> messages = new ArrayList<>(asked.size());
@@ -151,7 +152,10 @@ public final class DatasetReader implements DatasetRows {
     TableName root = layout.root().name();
     String sql =
         "SELECT TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA=? AND TABLE_NAME=?";
-    return checked(
+    return runner
+        .read(
+            "count the rows of " + root,
+            List.of(),
             connection ->
                 Sql.query(connection, sql, row -> row.getLong(1), root.db(), root.table()))
         .stream()
@@ -165,6 +169,7 @@ public final class DatasetReader implements DatasetRows {
     return new Page(
         rows.messages,
         rows.messages.isEmpty() ? after : keyOf(rows.lastCells, keyCells),
+        rows.messages.size(),
         !rows.cut && rows.messages.size() < limit);
   }
 
@@ -172,13 +177,13 @@ public final class DatasetReader implements DatasetRows {
     List<List<String>> keys =
         keys(connection, KeyPager.page(layout.root(), rootKeyList(""), after, limit));
     if (keys.isEmpty()) {
-      return new Page(List.of(), after, true);
+      return new Page(List.of(), after, 0, true);
     }
     BoundedRead rows = readKeys(connection, keys, new HashSet<>());
     // A view's rows come in no order, so a read that was cut is repeated with fewer keys.
     return rows.cut
-        ? new Page(List.of(), after, false)
-        : new Page(rows.messages, keys.get(keys.size() - 1), keys.size() < limit);
+        ? new Page(List.of(), after, keys.size(), false)
+        : new Page(rows.messages, keys.get(keys.size() - 1), keys.size(), keys.size() < limit);
   }
 
   private BoundedRead readKeys(
@@ -198,9 +203,7 @@ public final class DatasetReader implements DatasetRows {
   private List<String> keyOf(byte[][] cells, int[] positions) {
     String[] parts = new String[positions.length];
     for (int i = 0; i < parts.length; i++) {
-      ColumnType type = layout.key().get(i).type();
-      String text = ColumnReader.text(type, cells[positions[i]]);
-      parts[i] = type.family() == ColumnType.Family.DOUBLE ? KeyText.of(type, text) : text;
+      parts[i] = KeyCells.text(layout.key().get(i).type(), cells[positions[i]]);
     }
     return List.of(parts);
   }
@@ -236,14 +239,15 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private <T> T checked(MySqlPool.SqlFunction<T> read) {
-    return pool.call(
+    return runner.read(
         "read dataset " + dataset,
+        layout.read(),
         connection -> {
           T result;
           try {
             result = read.on(connection);
           } catch (SQLException | RuntimeException e) {
-            if (!connection.isClosed()) {
+            if (!isTransient(e)) {
               requireLayout(connection);
             }
             if (e instanceof BadRecordException) {
@@ -257,6 +261,11 @@ public final class DatasetReader implements DatasetRows {
         });
   }
 
+  private static boolean isTransient(Exception e) {
+    return e instanceof SQLException failure
+        && SqlFailure.of(failure).kind() == SqlFailure.Kind.TRANSIENT;
+  }
+
   private void requireLayout(Connection connection) throws SQLException {
     if (!layout.holds(connection, layout.read())) {
       throw new LayoutChangedException();
@@ -264,17 +273,16 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private String rootKeyList(String qualifier) {
-    List<Column> key = layout.root().keyColumns();
-    return selectList(qualifier, key, key);
+    return KeyCells.selectList(qualifier, layout.root().keyColumns());
   }
 
-  private static String selectList(String qualifier, List<Column> columns, List<Column> key) {
+  private static String selectList(List<Column> columns, List<Column> key) {
     return columns.stream()
         .map(
             column ->
                 key.contains(column)
-                    ? TextKeys.expression(column, qualifier + column.quoted())
-                    : ColumnReader.expression(column.type(), qualifier + column.quoted()))
+                    ? TextKeys.expression(column, column.quoted())
+                    : ColumnReader.expression(column.type(), column.quoted()))
         .collect(Collectors.joining(","));
   }
 

@@ -6,14 +6,15 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Reads a dataset's present rows under one layout. Any read throws {@link LayoutChangedException}
- * if DDL has changed that.
+ * Reads a dataset's present rows under one layout, for one thread at a time. Any read throws {@link
+ * LayoutChangedException} if DDL has changed that, and {@link
+ * io.distributary.source.connection.ReadDeferredException} if it must be tried again.
  */
 public interface DatasetRows {
   DatasetLayout layout();
 
   /** Reads some of the first keys and removes them. A key that has no row gives a delete. */
-  List<EncodedRow> readSome(Set<List<String>> dirty);
+  List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys);
 
   /** The rows after a key; the first page follows the empty key. */
   DatasetReader.Page page(List<String> after, int mostRows);

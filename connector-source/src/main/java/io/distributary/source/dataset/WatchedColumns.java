@@ -4,8 +4,16 @@ import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
 import java.util.List;
 
-/** Some columns of a table, and what their values in a changed row mean for a dataset. */
-public record WatchedColumns(TableDescription table, List<Column> columns, On on, Effect effect) {
+/**
+ * Some columns of a table, and what their values in a changed row mean for a dataset.
+ *
+ * @param used an update counts only if it changes one of these; empty if any update counts
+ */
+public record WatchedColumns(
+    TableDescription table, List<Column> columns, On on, Effect effect, List<Column> used) {
+  public WatchedColumns(TableDescription table, List<Column> columns, On on, Effect effect) {
+    this(table, columns, on, effect, List.of());
+  }
 
   /** The row changes that count. */
   public enum On {
@@ -27,6 +35,19 @@ public record WatchedColumns(TableDescription table, List<Column> columns, On on
 
   /** The keys cannot be named. */
   public record Doubt(String reason) implements Effect {}
+
+  public WatchedColumns using(List<Column> usedColumns) {
+    return new WatchedColumns(table, columns, on, effect, usedColumns);
+  }
+
+  public boolean uses(String column) {
+    return used.isEmpty() || used.stream().anyMatch(each -> each.name().equalsIgnoreCase(column));
+  }
+
+  /** Whether the table is watched for what cascades from it, not because the dataset reads it. */
+  public boolean isOnParent() {
+    return on != On.ANY_CHANGE;
+  }
 
   /** Whether values that were captured for the other watch can be used for this one. */
   public boolean isLike(WatchedColumns other) {

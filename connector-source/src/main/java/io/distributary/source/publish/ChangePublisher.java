@@ -3,39 +3,65 @@ package io.distributary.source.publish;
 import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
-import io.distributary.source.kafka.Deliveries.Receipt;
+import io.distributary.source.kafka.TaskProducer;
 import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes one batch of changes after another, a read at a time, the datasets taking turns. */
+/**
+ * Takes the next changes and reads them in rounds, the datasets taking turns. It takes more once
+ * only datasets that are held up have any left.
+ */
 final class ChangePublisher {
+  /** The first round of a cut holds a read view, which DDL must wait for. */
+  private static final long ROUND_NS = TimeUnit.MILLISECONDS.toNanos(50);
+
   private static final long QUIET_AFTER_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Past this many keys of datasets that are held up, the others wait, but not for long. */
+  private static final int MOST_HELD_KEYS = 200_000;
+
+  private static final long LONGEST_WAIT_FOR_HELD_MS = 5_000;
 
   private final TaskDatasets datasets;
   private final Capture capture;
-  private final ProgressSaver saver;
+  private final ChangeRowRelease release;
+  private final TaskProducer producer;
   private final TimeSource time;
-  private final Deque<DatasetPublisher> waiting = new ArrayDeque<>();
-  private final Deque<SentBatch> unacknowledged = new ArrayDeque<>();
-  private @Nullable Changes batch;
+
+  /** The datasets that have changes left, in the order of their next turns. */
+  private final Set<DatasetPublisher> waiting = new LinkedHashSet<>();
+
+  private long takenMark;
   private long passedMark;
   private boolean started;
   private long quietFromNs;
+  private @Nullable Long overfullSinceMs;
 
-  private record SentBatch(Changes changes, List<Receipt> receipts) {}
-
-  ChangePublisher(TaskDatasets datasets, Capture capture, ProgressSaver saver, TimeSource time) {
+  ChangePublisher(
+      TaskDatasets datasets,
+      Capture capture,
+      ProgressSaver saver,
+      TaskProducer producer,
+      TimeSource time) {
     this.datasets = datasets;
     this.capture = capture;
-    this.saver = saver;
+    this.release = new ChangeRowRelease(datasets, capture, saver);
+    this.producer = producer;
     this.time = time;
     this.quietFromNs = time.elapsedNs();
   }
 
-  /** All commits before this {@link Capture#mark} have been sent. */
+  /**
+   * All commits before this {@link Capture#mark} have been sent, unless their dataset is held up.
+   */
   long passedMark() {
     return passedMark;
   }
@@ -50,67 +76,85 @@ final class ChangePublisher {
     return quietFromNs - time.elapsedNs() > 0;
   }
 
-  /** Returns false if there was nothing to do. */
-  boolean publishSome() {
-    releaseAcknowledged();
-    Changes current = batch == null ? take() : batch;
-    if (current == null) {
+  /** Whether it takes no more changes until some that are held up have been read. */
+  boolean isOverfull() {
+    return overfullSinceMs != null;
+  }
+
+  /** Returns false if there was nothing to do. It leaves no read view open. */
+  boolean publishSome() throws InterruptedException {
+    dropFinished();
+    release.releaseAcknowledged();
+    boolean worked;
+    try {
+      worked = onlyHeldUpWait() && hasRoom() && take();
+      worked |= readRound();
+    } finally {
+      capture.closeView();
+    }
+    dropFinished();
+    if (onlyHeldUpWait()) {
+      passedMark = takenMark;
+    }
+    return worked;
+  }
+
+  private boolean take() throws InterruptedException {
+    Changes batch =
+        capture.take(waiting.stream().map(DatasetPublisher::name).collect(Collectors.toSet()));
+    if (batch == null) {
       return false;
     }
-    DatasetPublisher dataset = waiting.poll();
-    if (dataset != null && dataset.hasBacklog()) {
-      datasets.read(dataset, dataset::publishChanges);
-      quietFromNs = time.elapsedNs() + QUIET_AFTER_NS;
-      if (dataset.hasBacklog()) {
-        waiting.add(dataset);
-      }
-    }
-    if (waiting.isEmpty()) {
-      finish(current);
-    }
+    datasets.all().forEach(dataset -> dataset.accept(batch));
+    batch.datasets().keySet().forEach(name -> waiting.add(datasets.get(name)));
+    takenMark = Math.max(takenMark, batch.mark());
+    started = true;
     return true;
   }
 
-  private @Nullable Changes take() {
-    Changes taken = capture.take();
-    if (taken != null) {
-      taken
-          .datasets()
-          .forEach(
-              (name, dirty) -> {
-                DatasetPublisher dataset = datasets.get(name);
-                dataset.accept(dirty);
-                if (dirty.doubt() != null) {
-                  datasets.refreshLayout(dataset);
-                }
-                waiting.add(dataset);
-              });
-      started = true;
+  private boolean readRound() {
+    long endNs = time.elapsedNs() + ROUND_NS;
+    Deque<DatasetPublisher> turns = new ArrayDeque<>(waiting);
+    boolean read = false;
+    while (!turns.isEmpty() && (!read || (endNs - time.elapsedNs() > 0 && producer.hasRoom()))) {
+      DatasetPublisher dataset = turns.remove();
+      if (dataset.changes().size() > 0 && dataset.canStart(DatasetReads.Purpose.CHANGES)) {
+        dataset.readChanges();
+        read = true;
+        turns.add(dataset);
+        waiting.remove(dataset);
+        waiting.add(dataset);
+      }
     }
-    batch = taken;
-    return taken;
+    if (read) {
+      quietFromNs = time.elapsedNs() + QUIET_AFTER_NS;
+    }
+    return read;
   }
 
-  private void finish(Changes changes) {
-    for (DatasetPublisher dataset : datasets.all()) {
-      dataset.progress().captureReached(changes.positionOf(dataset.name()), changes.reachedMs());
-    }
-    passedMark = Math.max(passedMark, changes.mark());
-    List<Receipt> receipts =
-        changes.datasets().keySet().stream()
-            .map(name -> datasets.get(name).writer().receipt())
-            .toList();
-    unacknowledged.add(new SentBatch(changes, receipts));
-    batch = null;
+  private void dropFinished() {
+    waiting.forEach(release::noteSent);
+    waiting.removeIf(dataset -> dataset.changes().size() == 0);
   }
 
-  private void releaseAcknowledged() {
-    while (!unacknowledged.isEmpty()
-        && unacknowledged.element().receipts().stream().allMatch(Receipt::isAcknowledged)) {
-      // A doubt must outlive the changes that caused it.
-      saver.saveUrgent();
-      capture.release(
-          unacknowledged.remove().changes(), name -> ProgressSaver.settledRow(datasets.get(name)));
+  private boolean onlyHeldUpWait() {
+    return waiting.stream().allMatch(DatasetPublisher::isHeldUp);
+  }
+
+  /** A snapshot replaces the largest backlog once others have waited for it long enough. */
+  private boolean hasRoom() {
+    if (waiting.stream().mapToInt(dataset -> dataset.changes().size()).sum() <= MOST_HELD_KEYS) {
+      overfullSinceMs = null;
+      return true;
     }
+    long nowMs = time.elapsedMs();
+    long sinceMs = Objects.requireNonNullElse(overfullSinceMs, nowMs);
+    overfullSinceMs = sinceMs;
+    if (nowMs - sinceMs > LONGEST_WAIT_FOR_HELD_MS && waiting.size() < datasets.all().size()) {
+      Collections.max(waiting, Comparator.comparing(dataset -> dataset.changes().size()))
+          .changes()
+          .replaceBySnapshot();
+    }
+    return false;
   }
 }

@@ -1,58 +1,39 @@
 package io.distributary.source.publish;
 
-import io.distributary.base.SettingException;
-import io.distributary.jdbc.Column;
-import io.distributary.jdbc.KeyPredicates;
+import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.Origin;
 import io.distributary.source.capture.Changes;
-import io.distributary.source.catalog.MissingTableException;
-import io.distributary.source.config.SourceConfig;
+import io.distributary.source.connection.ReadDeferredException;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetReader;
-import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.DatasetSpec;
-import io.distributary.source.dataset.EncodedRow;
-import io.distributary.source.dataset.WatchedColumns;
 import io.distributary.source.kafka.TopicWriter;
-import io.distributary.source.state.ColumnSplit;
 import io.distributary.source.state.DatasetState;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One dataset in a task: its one reader, its dirty keys, and its topic. */
+/** One dataset in a task: its definition, its changes, its reads and its topic. */
 final class DatasetPublisher {
-  private static final Logger log = LoggerFactory.getLogger(DatasetPublisher.class);
+  private static final long RECHECK_AGAIN_MS = 1_000;
 
-  /** Lookups pause at this many dirty keys, which bounds memory whatever they fan out to. */
-  private static final int ENOUGH_KEYS = 20_000;
-
-  private final DatasetSpec spec;
   private final DatasetProgress progress;
   private final TopicWriter writer;
   private final DatasetMetrics metrics;
-  private final DatasetServer database;
-  private final List<String> exclusions;
-  private final Deque<PendingLookup> lookups = new ArrayDeque<>();
-  private Set<List<String>> dirty = new LinkedHashSet<>();
-  private List<Column> keyColumns = List.of();
-  private long committedMs;
-  private @Nullable DatasetRows reader;
-  private @Nullable ConnectException fault;
+  private final TimeSource time;
+  private final DatasetDefinition definition;
+  private final DatasetReads reads;
+  private final DatasetChanges changes;
 
-  private record PendingLookup(WatchedColumns.Lookup lookup, Iterator<List<String>> values) {}
+  /**
+   * When to compare the layout with the server's tables; null for never. No read starts till then.
+   */
+  private @Nullable Long recheckMs;
 
   DatasetPublisher(
       DatasetSpec spec,
@@ -60,17 +41,20 @@ final class DatasetPublisher {
       TopicWriter writer,
       DatasetMetrics metrics,
       DatasetServer database,
-      List<String> exclusions) {
-    this.exclusions = exclusions;
-    this.spec = spec;
+      List<String> exclusions,
+      TimeSource time) {
     this.progress = progress;
     this.writer = writer;
     this.metrics = metrics;
-    this.database = database;
+    this.time = time;
+    this.definition = new DatasetDefinition(spec, progress, database, exclusions);
+    this.reads = new DatasetReads(spec.name(), database.background(), time, this::requestRecheck);
+    this.changes = new DatasetChanges(progress, writer, metrics, reads);
+    this.recheckMs = time.elapsedMs();
   }
 
   String name() {
-    return spec.name();
+    return progress.dataset();
   }
 
   DatasetProgress progress() {
@@ -81,80 +65,80 @@ final class DatasetPublisher {
     return writer;
   }
 
+  DatasetReads reads() {
+    return reads;
+  }
+
+  DatasetChanges changes() {
+    return changes;
+  }
+
   /** False while a table is missing or unusable. */
   boolean isReadable() {
-    return reader != null;
+    return definition.readers() != null;
   }
 
   DatasetLayout layout() {
-    return reader().layout();
+    return Objects.requireNonNull(definition.layout());
   }
 
   /** Why the dataset is unusable, unless it only waits for a table. */
   @Nullable ConnectException fault() {
-    return fault;
+    return definition.fault();
   }
 
-  /** Describes the dataset anew if DDL has changed it, and returns whether that was so. */
-  boolean refreshLayout() {
-    boolean wasReadable = isReadable();
-    if (wasReadable) {
-      if (database.isCurrent(spec, layout())) {
-        return false;
-      }
-      discardLayout();
-    }
-    // The snapshot that the doubt leads to covers what is dropped here.
-    lookups.clear();
-    DatasetServer.Resolution resolution = database.resolve(spec);
-    if (resolution instanceof DatasetServer.Resolved readable) {
-      readWith(readable.reader());
-    } else if (resolution instanceof DatasetServer.Unusable unreadable) {
-      waitBecauseOf(unreadable.cause());
-    }
-    return wasReadable || isReadable();
-  }
-
-  void discardLayout() {
-    reader = null;
-    progress.doubt("its definition changed");
-  }
-
-  void accept(Changes.Dirty changes) {
-    if (changes.doubt() != null) {
-      progress.doubt(changes.doubt());
-    }
-    committedMs = changes.oldestMs();
-    changes.forEach(this::accept);
-  }
-
-  /** Values for a watch that DDL has done away with are covered by the snapshot that follows it. */
-  private void accept(WatchedColumns watch, Set<List<String>> values) {
-    if (!isReadable() || layout().watches().stream().noneMatch(watch::isLike)) {
-      return;
-    }
-    if (watch.effect() instanceof WatchedColumns.Lookup lookup) {
-      lookups.add(new PendingLookup(lookup, values.iterator()));
-    } else if (dirty.isEmpty()) {
-      dirty = values;
-    } else {
-      dirty.addAll(values);
+  void requestRecheck() {
+    if (recheckMs == null) {
+      recheckMs = time.elapsedMs();
     }
   }
 
-  boolean hasBacklog() {
-    return isReadable() && (!dirty.isEmpty() || !lookups.isEmpty());
+  /** Follows any DDL if that was requested, and returns whether the layout is another now. */
+  boolean recheckIfDue() {
+    if (recheckMs == null || !reads.isIdle() || time.elapsedMs() < recheckMs) {
+      return false;
+    }
+    DatasetLayout before = definition.layout();
+    try {
+      definition.refresh();
+    } catch (ReadDeferredException locked) {
+      recheckMs = time.elapsedMs() + RECHECK_AGAIN_MS;
+      return false;
+    }
+    recheckMs = null;
+    DatasetLayout after = definition.layout();
+    if (Objects.equals(before, after)) {
+      return false;
+    }
+    if (before == null || after == null || !before.fingerprint().equals(after.fingerprint())) {
+      changes.drop(before == null || after == null || !before.key().equals(after.key()));
+    }
+    if (after != null) {
+      writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
+    }
+    return true;
   }
 
-  /** Does one read's worth of the backlog. */
-  void publishChanges() {
-    if (!lookups.isEmpty() && dirty.size() < ENOUGH_KEYS) {
-      lookUpKeys();
-      return;
+  void accept(Changes batch) {
+    DatasetLayout layout = definition.layout();
+    changes.accept(batch, layout == null ? List.of() : layout.watches());
+    Changes.Dirty dirty = batch.datasets().get(name());
+    if (dirty != null && dirty.doubt() != null) {
+      requestRecheck();
     }
-    List<EncodedRow> messages = reader().readSome(dirty);
-    progress.changesSent(writer.send(messages, Origin.NONE, committedMs));
-    metrics.countChanges(messages.size());
+  }
+
+  /** Whether it has changes that will not be read at once. */
+  boolean isHeldUp() {
+    return changes.size() > 0 && (recheckMs != null || !reads.isQuick(changes.size()));
+  }
+
+  boolean canStart(DatasetReads.Purpose read) {
+    return isReadable() && recheckMs == null && !reads.isPending(read);
+  }
+
+  void readChanges() {
+    changes.readSome(readers());
   }
 
   /** Begins the snapshot that has been planned and saved. */
@@ -167,13 +151,18 @@ final class DatasetPublisher {
     progress.snapshotBegan(offsets, estimatedRows);
   }
 
-  DatasetReader.Page publishPage(int mostRows) {
+  /** Reads the snapshot's next page, now or in the background, and tells {@code whenSent} of it. */
+  void readPage(int mostRows, Consumer<DatasetReader.Page> whenSent) {
     DatasetState.Snapshot snapshot = Objects.requireNonNull(progress.running());
-    DatasetReader.Page page = reader().page(snapshot.after(), mostRows);
-    writer.send(page.rows(), snapshot.id(), Origin.NONE);
-    progress.pageSent(page.after(), page.rows().size());
-    metrics.countSnapshotRows(page.rows().size());
-    return page;
+    reads.submit(
+        DatasetReads.Purpose.SNAPSHOT,
+        Integer.MAX_VALUE,
+        readers(),
+        (rows, most) -> {
+          DatasetReader.Page page = rows.page(snapshot.after(), Math.min(most, mostRows));
+          return new DatasetReads.Result(
+              page.covered(), () -> publishPage(snapshot, page, whenSent));
+        });
   }
 
   void endSnapshot() {
@@ -185,27 +174,28 @@ final class DatasetPublisher {
     announce(Action.HEARTBEAT, new Entity.Heartbeat(progress.generation()), Origin.NONE, ts);
   }
 
+  /** 0 if the server cannot tell just now. */
   long estimateRows() {
-    return reader().estimateRows();
+    try {
+      return readers().reader().estimateRows();
+    } catch (ReadDeferredException locked) {
+      return 0;
+    }
   }
 
   void updateMetrics(long snapshotIntervalMs) {
-    metrics.update(progress.row().state(), snapshotIntervalMs, dirty.size());
+    metrics.update(progress.row().state(), snapshotIntervalMs, changes.size());
   }
 
-  private void lookUpKeys() {
-    PendingLookup next = lookups.element();
-    List<List<String>> values = new ArrayList<>();
-    while (next.values().hasNext() && values.size() < KeyPredicates.MOST_KEYS) {
-      values.add(next.values().next());
+  private void publishPage(
+      DatasetState.Snapshot of, DatasetReader.Page page, Consumer<DatasetReader.Page> whenSent) {
+    // The snapshot may have been abandoned during the read.
+    if (of.equals(progress.running())) {
+      writer.send(page.rows(), of.id(), Origin.NONE);
+      progress.pageSent(page.after(), page.rows().size());
+      metrics.countSnapshotRows(page.rows().size());
+      whenSent.accept(page);
     }
-    if (!next.values().hasNext()) {
-      lookups.remove();
-    }
-    reader()
-        .lookUp(next.lookup(), values)
-        .ifPresentOrElse(
-            dirty::addAll, () -> progress.doubt("one change touched too many of its rows"));
   }
 
   private void announce(Action action, Entity entity, long snapshot, long ts) {
@@ -213,50 +203,7 @@ final class DatasetPublisher {
         new Message(layout().format().schema().location(), action, entity), snapshot, ts);
   }
 
-  private void readWith(DatasetRows resolved) {
-    DatasetLayout layout = resolved.layout();
-    ColumnSplit split = columnsOf(layout);
-    String renamed = progress.exclusionRenamedIn(split);
-    if (renamed != null) {
-      waitBecauseOf(
-          new SettingException(
-              SourceConfig.COLUMNS_EXCLUDE,
-              "the excluded column %s of %s is gone and a new one has come, which may be the same under another name; update the setting"
-                  .formatted(renamed, spec.table())));
-      return;
-    }
-    if (!layout.key().equals(keyColumns)) {
-      keyColumns = layout.key();
-      dirty.clear();
-    }
-    fault = null;
-    reader = resolved;
-    progress.becameReadable(layout.fingerprint(), split);
-    writer.broadcast(layout.format().schema(), Origin.NONE, Origin.NONE);
-  }
-
-  /** The setting does not apply to a view, whose query says what it publishes. */
-  private ColumnSplit columnsOf(DatasetLayout layout) {
-    List<String> published = Column.names(layout.format().columns());
-    List<String> excluded =
-        exclusions.isEmpty() || spec.view() != null
-            ? List.of()
-            : Column.names(layout.root().columns()).stream()
-                .filter(name -> !published.contains(name))
-                .toList();
-    return new ColumnSplit(exclusions, excluded, published);
-  }
-
-  private void waitBecauseOf(ConnectException cause) {
-    String problem = String.valueOf(cause.getMessage());
-    if (!problem.equals(progress.problem())) {
-      log.error("Dataset {} waits, and its copies stay as they are: {}", name(), problem);
-    }
-    fault = cause instanceof MissingTableException ? null : cause;
-    progress.becameUnreadable(problem);
-  }
-
-  private DatasetRows reader() {
-    return Objects.requireNonNull(reader);
+  private DatasetServer.Resolved readers() {
+    return Objects.requireNonNull(definition.readers());
   }
 }

@@ -5,14 +5,16 @@ import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.DatasetSpec;
 import java.util.Collection;
+import java.util.concurrent.Executor;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** The server that the datasets are read from, as one session found it. */
-public interface DatasetServer {
+public interface DatasetServer extends AutoCloseable {
   /** What came of describing a dataset. */
   sealed interface Resolution {}
 
-  record Resolved(DatasetRows reader) implements Resolution {}
+  /** {@code reader} is for the task's thread, and gives up soon. */
+  record Resolved(DatasetRows reader, DatasetRows backgroundReader) implements Resolution {}
 
   /** A table is missing, or cannot be published as it is now. */
   record Unusable(ConnectException cause) implements Resolution {}
@@ -29,4 +31,10 @@ public interface DatasetServer {
   boolean isCurrent(DatasetSpec dataset, DatasetLayout layout);
 
   Capture newCapture(Collection<DatasetSpec> datasets);
+
+  /** Runs the reads of {@link Resolved#backgroundReader}. */
+  Executor background();
+
+  @Override
+  default void close() {}
 }

@@ -1,5 +1,6 @@
 package io.distributary.source.publish;
 
+import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.config.SourceConfig;
@@ -28,10 +29,12 @@ final class HeartbeatPublisher {
     if (mark != NO_MARK && passedMark >= mark) {
       mark = NO_MARK;
       for (DatasetPublisher dataset : datasets.all()) {
-        if (dataset.isReadable() && dataset.progress().generation() > 0) {
+        // A dataset that is held up tells how far it has come itself.
+        long reached = dataset.changes().passedMark();
+        if (dataset.isReadable() && dataset.progress().generation() > 0 && reached > 0) {
           // Without capture, a copy is as old as the snapshot that it came from.
           DatasetState.Snapshot whole = dataset.progress().whole();
-          dataset.sendHeartbeat(capturesChanges || whole == null ? passedMark : whole.startedMs());
+          dataset.sendHeartbeat(capturesChanges || whole == null ? reached : whole.startedMs());
         }
       }
     }

@@ -1,5 +1,6 @@
 package io.distributary.source.publish;
 
+import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -39,7 +40,7 @@ final class LayoutCheck {
           .forEach(unchecked::add);
     }
     for (int i = 0; i < DATASETS_A_TURN && !unchecked.isEmpty(); i++) {
-      datasets.refreshLayout(unchecked.remove());
+      unchecked.remove().requestRecheck();
     }
     if (datasets.all().stream().anyMatch(dataset -> dataset.fault() == null)) {
       usableMs = time.elapsedMs();

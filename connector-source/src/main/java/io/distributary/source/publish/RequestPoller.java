@@ -1,5 +1,6 @@
 package io.distributary.source.publish;
 
+import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import io.distributary.source.state.FencedException;
 import io.distributary.source.state.MetadataStore;

@@ -3,6 +3,7 @@ package io.distributary.source.publish;
 import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.connection.ReadDeferredException;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.kafka.Deliveries;
 import io.distributary.source.state.DatasetState.Snapshot;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +40,9 @@ final class SnapshotPublisher {
 
   /** Snapshots that are read to their end, each with the mark that was set then. */
   private final Map<DatasetPublisher, Ending> ending = new LinkedHashMap<>();
+
+  /** Snapshots that must not read a page until this is true. */
+  private final Map<DatasetPublisher, BooleanSupplier> starting = new HashMap<>();
 
   private long nextPageNs;
 
@@ -72,53 +77,80 @@ final class SnapshotPublisher {
    * @param givesWay whether to read a short page and then rest as long, so that no change queues
    *     behind many rows here, in Kafka or in a sink
    */
-  boolean publishSome(long passedMark, boolean givesWay) {
-    endThoseThatAreWhole(passedMark);
+  boolean publishSome(boolean givesWay) {
+    endThoseThatAreWhole();
     reading.removeIf(dataset -> !dataset.isReadable() || dataset.progress().running() == null);
-    for (DatasetPublisher dataset : datasets.all()) {
-      if (reading.size() < MOST_AT_ONCE
-          && dataset.isReadable()
-          && !reading.contains(dataset)
-          && !ending.containsKey(dataset)) {
-        datasets.read(dataset, () -> admit(dataset));
-      }
-    }
-    if (reading.isEmpty() || nextPageNs - time.elapsedNs() > 0) {
+    starting.keySet().retainAll(reading);
+    try {
+      admitThoseThatAreDue();
+      starting.values().removeIf(BooleanSupplier::getAsBoolean);
+    } catch (ReadDeferredException e) {
       return false;
     }
-    DatasetPublisher dataset = reading.remove();
-    datasets.read(dataset, () -> publishPage(dataset, givesWay));
+    DatasetPublisher next =
+        reading.stream()
+            .filter(
+                dataset ->
+                    !starting.containsKey(dataset)
+                        && dataset.canStart(DatasetReads.Purpose.SNAPSHOT))
+            .findFirst()
+            .orElse(null);
+    if (next == null || nextPageNs - time.elapsedNs() > 0) {
+      return false;
+    }
+    reading.remove(next);
+    reading.add(next);
+    readPage(next, givesWay);
     return true;
   }
 
   /** How long the caller may wait before the next page or end is due. */
   long pauseMs(long longestMs) {
-    long atMost = ending.isEmpty() ? longestMs : ENDING_POLL_MS;
+    long atMost = ending.isEmpty() ? longestMs : Math.min(longestMs, ENDING_POLL_MS);
+    long untilPageMs = TimeUnit.NANOSECONDS.toMillis(nextPageNs - time.elapsedNs());
     return reading.isEmpty()
         ? atMost
-        : Math.max(
-            1, Math.min(atMost, TimeUnit.NANOSECONDS.toMillis(nextPageNs - time.elapsedNs())));
+        : Math.min(atMost, untilPageMs < 0 ? ENDING_POLL_MS : untilPageMs + 1);
   }
 
-  private void admit(DatasetPublisher dataset) {
+  /** Snapshots that are held up do not count, or they could keep all others from starting. */
+  private void admitThoseThatAreDue() {
+    long active =
+        reading.stream().filter(dataset -> dataset.reads().isQuick(Integer.MAX_VALUE)).count();
+    for (DatasetPublisher dataset : datasets.all()) {
+      if (active < MOST_AT_ONCE
+          && dataset.canStart(DatasetReads.Purpose.SNAPSHOT)
+          && !reading.contains(dataset)
+          && !ending.containsKey(dataset)
+          && admit(dataset)) {
+        active++;
+      }
+    }
+  }
+
+  private boolean admit(DatasetPublisher dataset) {
+    SnapshotSchedule.Due due = null;
     if (dataset.progress().running() == null) {
       long request = requested.getOrDefault(dataset.name(), 0L);
-      SnapshotSchedule.Due due =
-          schedule.due(dataset.progress(), dataset.writer().topic(), request, time.nowMs());
+      due = schedule.due(dataset.progress(), dataset.writer().topic(), request, time.nowMs());
       if (due == null || !(due.urgent() || reading.isEmpty())) {
-        return;
+        return false;
       }
+    }
+    // The commits behind a doubt must be visible to the first page.
+    BooleanSupplier visible = capture.passedCommitsVisible();
+    if (due != null) {
       begin(dataset, due.reason());
     }
+    starting.put(dataset, visible);
     reading.add(dataset);
+    return true;
   }
 
   private void begin(DatasetPublisher dataset, String reason) {
     long estimate = dataset.estimateRows();
     dataset.progress().planSnapshot(metadata.clock(), eachRaisesGeneration);
     saver.saveUrgent();
-    // The commits behind a doubt must be visible to the first page.
-    capture.mark();
     log.info(
         "Snapshot {} of dataset {} begins: {}",
         dataset.progress().snapshotId(),
@@ -127,24 +159,28 @@ final class SnapshotPublisher {
     dataset.beginSnapshot(estimate);
   }
 
-  private void publishPage(DatasetPublisher dataset, boolean givesWay) {
+  private void readPage(DatasetPublisher dataset, boolean givesWay) {
     long startNs = time.elapsedNs();
     int mostRows = givesWay ? PAGE_ROWS_GIVING_WAY : Integer.MAX_VALUE;
     if (rowsASecond > 0) {
       mostRows = Math.min(mostRows, Math.max(1, rowsASecond / PAGES_A_SECOND_WHEN_LIMITED));
     }
-    DatasetReader.Page page = dataset.publishPage(mostRows);
+    dataset.readPage(mostRows, page -> pageSent(dataset, page, startNs, givesWay));
+  }
+
+  private void pageSent(
+      DatasetPublisher dataset, DatasetReader.Page page, long startNs, boolean givesWay) {
     long tookNs = time.elapsedNs() - startNs;
     long restedNs = givesWay ? tookNs + Math.min(tookNs, LONGEST_REST_NS) : 0;
     long limitedNs =
         rowsASecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(page.rows().size()) / rowsASecond;
-    nextPageNs = startNs + Math.max(restedNs, limitedNs);
+    // Pages that were read side by side in the background add up.
+    nextPageNs = Math.max(startNs + restedNs, Math.max(startNs, nextPageNs) + limitedNs);
     if (page.last()) {
+      reading.remove(dataset);
       ending.put(
           dataset,
           new Ending(dataset.progress().snapshotId(), capture.mark(), dataset.writer().receipt()));
-    } else {
-      reading.add(dataset);
     }
   }
 
@@ -153,13 +189,14 @@ final class SnapshotPublisher {
    * that compares sees no drift. Kafka must also have all of its pages: a sink cannot tell that the
    * last ones of an epoch are missing.
    */
-  private void endThoseThatAreWhole(long passedMark) {
+  private void endThoseThatAreWhole() {
     ending
         .entrySet()
         .removeIf(
             each -> {
               boolean isDue =
-                  each.getValue().mark() <= passedMark && each.getValue().pages().isAcknowledged();
+                  each.getValue().mark() <= each.getKey().changes().passedMark()
+                      && each.getValue().pages().isAcknowledged();
               if (isDue) {
                 end(each.getKey(), each.getValue().snapshot());
               }

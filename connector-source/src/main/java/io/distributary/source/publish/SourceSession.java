@@ -1,5 +1,6 @@
 package io.distributary.source.publish;
 
+import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.source.capture.Capture;
@@ -24,15 +25,15 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A task's work under one set of epochs. One thread does every read and sends each result before
- * the next read, so the later message for a key is never the older state. After any failure the
- * session is closed, and a new one starts from the saved progress.
+ * A task's work under one set of epochs. One thread sends every message, and a dataset's next read
+ * starts only once the last has been sent, so the later message for a key is never the older state.
+ * After any failure the session is closed, and a new one starts from the saved progress.
  */
 public final class SourceSession implements AutoCloseable {
   private static final long CHECKS_MS = 100;
   private static final long SERVER_CHECK_MS = 3_000;
   private static final long LONGEST_WAIT_MS = 50;
-  private static final long OPENING_POLL_MS = 5;
+  private static final long POLL_MS = 5;
 
   /** A backlog of changes is read for this long before a snapshot gets a page. */
   private static final long CHANGES_TURN_NS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -71,7 +72,9 @@ public final class SourceSession implements AutoCloseable {
       throws InterruptedException {
     this.time = time;
     try {
-      this.database = clients.connectToDatabase();
+      DatasetServer connected = clients.connectToDatabase();
+      closers.push(connected::close);
+      this.database = connected;
       TopicAdmin admin = clients.openTopicAdmin();
       closers.push(admin::close);
       RecordSender opened = clients.openSender();
@@ -96,7 +99,8 @@ public final class SourceSession implements AutoCloseable {
                 writer,
                 metrics,
                 database,
-                config.names(SourceConfig.COLUMNS_EXCLUDE)));
+                config.names(SourceConfig.COLUMNS_EXCLUDE),
+                time));
         topics.put(taken.topic().name(), taken.topic());
       }
       MetadataStore metadata = clients.metadata();
@@ -112,7 +116,7 @@ public final class SourceSession implements AutoCloseable {
       publishers.forEach(dataset -> openings.add(dataset.writer().receipt()));
 
       this.schedule = new SnapshotSchedule(config.getLong(SourceConfig.SNAPSHOT_INTERVAL));
-      this.changes = new ChangePublisher(datasets, capture, saver, time);
+      this.changes = new ChangePublisher(datasets, capture, saver, producer, time);
       this.snapshots =
           new SnapshotPublisher(datasets, capture, schedule, saver, metadata, config, time);
       this.heartbeats = new HeartbeatPublisher(datasets, capture, config, time);
@@ -141,10 +145,11 @@ public final class SourceSession implements AutoCloseable {
     // any that were read now.
     openings.removeIf(Deliveries.Receipt::isAcknowledged);
     if (!openings.isEmpty()) {
-      time.sleep(OPENING_POLL_MS);
+      time.sleep(POLL_MS);
       jumpCheck.explainJumps();
       return;
     }
+    boolean readsInBackground = datasets.catchUp();
     boolean changesTurn = changesNs < CHANGES_TURN_NS;
     if (changesTurn && publishChanges()) {
       return;
@@ -152,10 +157,14 @@ public final class SourceSession implements AutoCloseable {
     changesNs = 0;
     // Behind a backlog the changes are late anyway, and the snapshot needs all of its rare turns.
     boolean givesWay = changesTurn && changes.areFlowing();
-    boolean sentPage =
-        changes.hasStarted() && snapshots.publishSome(changes.passedMark(), givesWay);
-    if (!sentPage && changesTurn) {
-      capture.await(snapshots.pauseMs(LONGEST_WAIT_MS));
+    boolean sentPage = changes.hasStarted() && snapshots.publishSome(givesWay);
+    if (sentPage || !changesTurn) {
+      return;
+    }
+    if (changes.isOverfull()) {
+      time.sleep(POLL_MS);
+    } else {
+      capture.await(snapshots.pauseMs(readsInBackground ? POLL_MS : LONGEST_WAIT_MS));
     }
   }
 
@@ -188,7 +197,7 @@ public final class SourceSession implements AutoCloseable {
         .forEach(dataset -> dataset.updateMetrics(schedule.everyMs(dataset.writer().topic())));
   }
 
-  private boolean publishChanges() {
+  private boolean publishChanges() throws InterruptedException {
     long startNs = time.elapsedNs();
     try {
       return changes.publishSome();

@@ -2,7 +2,6 @@ package io.distributary.source.publish;
 
 import io.distributary.source.capture.Capture;
 import io.distributary.source.dataset.DatasetLayout;
-import io.distributary.source.dataset.LayoutChangedException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,27 +32,28 @@ final class TaskDatasets {
   void start() {
     Map<String, @Nullable String> positions = new HashMap<>();
     for (DatasetPublisher dataset : all()) {
-      dataset.refreshLayout();
+      dataset.recheckIfDue();
       positions.put(dataset.name(), dataset.progress().position());
     }
     capture.start(positions, layouts());
   }
 
-  void refreshLayout(DatasetPublisher dataset) {
-    if (dataset.refreshLayout()) {
+  /**
+   * Publishes the background reads that have ended, and follows the DDL that has been noticed.
+   * Returns whether any read goes on in the background. No read view may be open.
+   */
+  boolean catchUp() {
+    boolean relaidOut = false;
+    boolean reading = false;
+    for (DatasetPublisher dataset : all()) {
+      dataset.reads().collect();
+      relaidOut |= dataset.recheckIfDue();
+      reading |= !dataset.reads().isIdle();
+    }
+    if (relaidOut) {
       capture.follow(layouts());
     }
-  }
-
-  /** Runs a read of the dataset, and follows any DDL that it meets. */
-  void read(DatasetPublisher dataset, Runnable read) {
-    try {
-      read.run();
-    } catch (LayoutChangedException e) {
-      dataset.discardLayout();
-      dataset.refreshLayout();
-      capture.follow(layouts());
-    }
+    return reading;
   }
 
   private Map<String, DatasetLayout> layouts() {

@@ -104,8 +104,9 @@ class ConvergenceTest {
       CompletableFuture<Void> commit =
           CompletableFuture.runAsync(() -> primary.execute("UPDATE d.t SET v='held'"));
       Await.until(
-          "the source to see the event and wait",
-          () -> primary.query("SHOW PROCESSLIST").toString().contains("barriers"));
+          "the commit to be held",
+          () -> primary.query("SHOW PROCESSLIST").toString().contains("semi-sync ACK"));
+      primary.awaitStatements(200);
       assertThat(primary.query("SELECT v FROM d.t")).containsExactly(List.of("old"));
       primary.execute("SET GLOBAL " + semiSync + "enabled=OFF");
       commit.get();

@@ -1,5 +1,6 @@
 package io.distributary.source.capture.binlog;
 
+import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
@@ -7,17 +8,21 @@ import io.distributary.jdbc.SqlFailure;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.capture.PositionLostException;
+import io.distributary.source.capture.cascade.Cascades;
 import io.distributary.source.config.SourceConfig;
+import io.distributary.source.connection.ViewConnection;
 import io.distributary.source.dataset.DatasetLayout;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,41 +31,44 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BinlogCapture implements Capture {
   private static final long SERVER_CHECK_MS = 3_000;
-  private static final String UNLOGGED_REPLICATION =
-      "replication may have changed it without a trace in the binlog";
 
   private final SourceConfig config;
   private final MySqlPool pool;
+  private final ViewConnection reads;
   private final ServerInfo server;
   private final TimeSource time;
-  private final long intervalNs;
-  private final BinlogChangeQueue queue;
+  private final long intervalMs;
+  private final IntervalTimer serverCheck;
+  private final Deque<Runnable> closers = new ArrayDeque<>();
 
-  /** Where each dataset resumed. */
-  private final Map<String, BinlogPosition> since = new HashMap<>();
+  /** The doubts about the saved positions, until the first changes bring them. */
+  private final Map<String, String> firstDoubts = new HashMap<>();
 
   /** {@link BinlogCoverage#replication} at the start, which is saved with every position. */
   private String replication = "";
 
-  /** Null until the start, and after a start that found the saved positions worthless. */
+  /** Why the start found the saved positions worthless, and began no stream. */
+  private String refusal = "";
+
   private @Nullable Running running;
 
-  private long nextBatchNs;
-  private long nextServerCheckMs;
+  private record Running(ResumePoints resumed, ChangeRecorder recorder, BinlogCuts cuts) {}
 
-  private record Running(
-      CommitBarrier barrier, ChangeRecorder recorder, DumpConnection dump, Thread thread) {}
-
+  /** {@code reads} is the connection on which the datasets are read. */
   public BinlogCapture(
-      SourceConfig config, MySqlPool pool, ServerInfo server, TimeSource time, long intervalMs) {
+      SourceConfig config,
+      MySqlPool pool,
+      ViewConnection reads,
+      ServerInfo server,
+      TimeSource time,
+      long intervalMs) {
     this.config = config;
     this.pool = pool;
+    this.reads = reads;
     this.server = server;
     this.time = time;
-    this.intervalNs = TimeUnit.MILLISECONDS.toNanos(intervalMs);
-    this.queue = new BinlogChangeQueue(time);
-    this.nextBatchNs = time.elapsedNs();
-    this.nextServerCheckMs = time.elapsedMs() + SERVER_CHECK_MS;
+    this.intervalMs = intervalMs;
+    this.serverCheck = new IntervalTimer(time, SERVER_CHECK_MS);
   }
 
   @Override
@@ -73,85 +81,96 @@ public final class BinlogCapture implements Capture {
       }
       // The positions must go before the task stops: once the server is put right, resuming from
       // them would pass over what the binlog missed. The next start then refuses the server.
-      queue.fail(new PositionLostException(gap));
+      refusal = gap;
       return;
     }
     replication = coverage.replication();
     requireReadableRows(layouts.values());
-    CommitBarrier barrier = new CommitBarrier(pool, time);
-    BinlogPosition start =
-        pool.call("find the binlog's position", connection -> resume(connection, positions));
+    XaCommits xaCommits = new XaCommits(reads, server);
+    CommitVisibility visibility = CommitVisibility.of(reads, pool, server, time).and(xaCommits);
+    ResumePoints resumed =
+        pool.call(
+            "find the binlog's position",
+            connection -> ResumePoints.find(connection, server, replication, positions));
+    firstDoubts.putAll(resumed.doubts());
+    Subscriptions subscriptions = new Subscriptions(layouts, resumed, server);
+    Cascades cascades =
+        new Cascades(
+            subscriptions.cascades(),
+            () -> new ViewConnection(config, server),
+            rows -> ServerText.decode(pool, rows),
+            time);
+    closers.push(cascades::close);
+    BinlogChangeQueue queue = new BinlogChangeQueue(resumed.start(), time);
     ChangeRecorder recorder =
-        new ChangeRecorder(start, subscriptions(layouts, barrier), queue, barrier, time);
-    DumpConnection dump;
-    try {
-      dump = new DumpConnection(config, server, start);
-    } catch (SQLException e) {
-      throw SqlFailure.of(e).toException("read the binlog");
-    } catch (IOException e) {
-      throw DumpConnection.outage(e);
-    }
-    EventReader reader = new EventReader(recorder);
-    Thread thread = new Thread(() -> stream(dump, reader), "distributary-binlog-" + config.name());
-    thread.setDaemon(true);
-    thread.start();
-    running = new Running(barrier, recorder, dump, thread);
+        new ChangeRecorder(resumed.start(), subscriptions, queue, xaCommits, time);
+    startStream(resumed.start(), new EventReader(recorder), queue);
+    running =
+        new Running(
+            resumed,
+            recorder,
+            new BinlogCuts(queue, visibility, reads, cascades, pool, server, time, intervalMs));
   }
 
   @Override
   public void follow(Map<String, DatasetLayout> layouts) {
     if (running != null) {
-      running.recorder().subscribe(subscriptions(layouts, running.barrier()));
+      Subscriptions subscriptions = new Subscriptions(layouts, running.resumed(), server);
+      running.cuts().follow(subscriptions.cascades(), running.recorder().subscribe(subscriptions));
     }
   }
 
   @Override
-  public @Nullable Changes take() {
-    if (time.elapsedMs() >= nextServerCheckMs) {
-      checkServer();
-      nextServerCheckMs = time.elapsedMs() + SERVER_CHECK_MS;
+  public @Nullable Changes take(Set<String> heldUp) throws InterruptedException {
+    Running current = running;
+    if (current == null) {
+      throw new PositionLostException(refusal);
     }
-    BinlogChangeQueue.QueuedChanges taken = pauseNs() > 0 ? null : queue.take();
+    if (serverCheck.fires()) {
+      checkServer();
+    }
+    BinlogCuts.CutChanges taken = current.cuts().take();
     if (taken == null) {
       return null;
     }
     Changes changes = taken.changes();
-    if (!changes.datasets().isEmpty()) {
-      nextBatchNs = time.elapsedNs() + intervalNs;
-      awaitVisible(taken);
-      decodeText(changes);
-    }
-    BinlogPosition reached = taken.position();
+    firstDoubts.forEach(changes::doubt);
+    firstDoubts.clear();
+    String reached = taken.position().text(replication);
     changes.setPositions(
         dataset -> {
-          BinlogPosition own = Objects.requireNonNull(since.get(dataset));
-          return (reached == null || reached.isBefore(own) ? own : reached).text(replication);
+          BinlogPosition own = current.resumed().since(dataset);
+          return taken.position().isBefore(own) ? own.text(replication) : reached;
         });
     return changes;
   }
 
   @Override
+  public void closeView() {
+    reads.closeView();
+  }
+
+  @Override
   public void await(long ms) throws InterruptedException {
-    long pauseNs = pauseNs();
-    if (pauseNs > 0) {
-      time.sleep(Math.min(ms, TimeUnit.NANOSECONDS.toMillis(pauseNs - 1) + 1));
-    } else {
-      queue.awaitNews(ms);
+    if (running != null) {
+      running.cuts().await(ms);
     }
   }
 
   @Override
   public long mark() {
     // Without a stream no mark is ever passed, and take() says why.
-    return running == null ? time.nowMs() : running.barrier().pass();
+    return running == null ? time.nowMs() : running.cuts().mark();
+  }
+
+  @Override
+  public BooleanSupplier passedCommitsVisible() {
+    return Objects.requireNonNull(running).cuts().passedCommitsVisible();
   }
 
   @Override
   public void close() {
-    if (running != null) {
-      running.thread().interrupt();
-      running.dump().close();
-    }
+    closers.forEach(Runnable::run);
   }
 
   /** Replication can be started, and the binlog's format changed, while the server runs. */
@@ -159,7 +178,7 @@ public final class BinlogCapture implements Capture {
     BinlogCoverage coverage = coverage();
     if (coverage.gap() != null || !coverage.replication().equals(replication)) {
       throw new PositionLostException(
-          Objects.requireNonNullElse(coverage.gap(), UNLOGGED_REPLICATION));
+          Objects.requireNonNullElse(coverage.gap(), ResumePoints.UNLOGGED_REPLICATION));
     }
     requireReadableRows(List.of());
   }
@@ -173,57 +192,24 @@ public final class BinlogCapture implements Capture {
         "check the binlog", connection -> BinlogServer.requireReadableRows(connection, layouts));
   }
 
-  private void awaitVisible(BinlogChangeQueue.QueuedChanges taken) {
-    CommitBarrier barrier = Objects.requireNonNull(running).barrier();
-    barrier.pass();
-    if (server.mariaDb()
-        && !taken.committedXids().isEmpty()
-        && !barrier.awaitXaCommits(taken.committedXids())) {
-      for (String dataset : List.copyOf(taken.changes().datasets().keySet())) {
-        taken.changes().doubt(dataset, "an XA transaction was slow to commit");
-      }
+  private void startStream(BinlogPosition start, EventReader reader, BinlogChangeQueue queue) {
+    DumpConnection dump;
+    try {
+      dump = new DumpConnection(config, server, start);
+    } catch (SQLException e) {
+      throw SqlFailure.of(e).toException("read the binlog");
+    } catch (IOException e) {
+      throw DumpConnection.outage(e);
     }
+    Thread thread =
+        new Thread(() -> stream(dump, reader, queue), "distributary-binlog-" + config.name());
+    thread.setDaemon(true);
+    thread.start();
+    closers.push(dump::close);
+    closers.push(thread::interrupt);
   }
 
-  private void decodeText(Changes changes) {
-    Map.copyOf(changes.datasets())
-        .forEach(
-            (dataset, dirty) ->
-                dirty.forEach(
-                    (watch, values) -> {
-                      if (!ServerText.decode(pool, watch, values)) {
-                        changes.doubt(dataset, "a watched value is no Unicode text");
-                      }
-                    }));
-  }
-
-  /** Settles where each dataset resumes, and returns the earliest. */
-  private BinlogPosition resume(Connection connection, Map<String, @Nullable String> positions)
-      throws SQLException {
-    BinlogPosition end = BinlogStatus.of(connection).end(server.identity());
-    List<String> files = BinlogStatus.files(connection);
-    BinlogPosition earliest = end;
-    for (String dataset : positions.keySet()) {
-      BinlogPosition.Saved saved = BinlogPosition.parse(positions.get(dataset)).orElse(null);
-      BinlogPosition from = end;
-      if (saved == null) {
-        queue.doubt(List.of(dataset), "it has no position in the binlog");
-      } else if (!saved.position().server().equals(server.identity())) {
-        queue.doubt(List.of(dataset), "the server is another than before");
-      } else if (!files.contains(saved.position().file()) || end.isBefore(saved.position())) {
-        queue.doubt(List.of(dataset), "its position in the binlog was purged");
-      } else if (saved.replication() != null && !saved.replication().equals(replication)) {
-        queue.doubt(List.of(dataset), UNLOGGED_REPLICATION);
-      } else {
-        from = saved.position();
-        earliest = earliest.isBefore(from) ? earliest : from;
-      }
-      since.put(dataset, from);
-    }
-    return earliest;
-  }
-
-  private void stream(DumpConnection dump, EventReader reader) {
+  private static void stream(DumpConnection dump, EventReader reader, BinlogChangeQueue queue) {
     try {
       while (!Thread.currentThread().isInterrupted()) {
         reader.read(dump.nextEvent());
@@ -237,13 +223,5 @@ public final class BinlogCapture implements Capture {
     } catch (Error e) {
       queue.fail(new ConnectException("The binlog's reader failed", e));
     }
-  }
-
-  private long pauseNs() {
-    return queue.isFull() ? 0 : nextBatchNs - time.elapsedNs();
-  }
-
-  private Subscriptions subscriptions(Map<String, DatasetLayout> layouts, CommitBarrier barrier) {
-    return new Subscriptions(layouts, since, barrier.watch(), server.foldsTableNames());
   }
 }

@@ -1,65 +1,72 @@
 package io.distributary.source.capture.binlog;
 
 import io.distributary.base.TimeSource;
-import io.distributary.source.capture.Changes;
-import io.distributary.source.capture.binlog.Subscriptions.Subscription;
-import java.util.Collection;
-import java.util.HashSet;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Hands changes from the binlog's thread to the task's. While it is full, the binlog waits. */
+/**
+ * Hands changes from the binlog's thread to the task's, by transaction. While it is full, the
+ * binlog waits, so a large transaction passes in parts.
+ */
 final class BinlogChangeQueue {
   private static final long FULL_BYTES = 8 * 1024 * 1024;
 
   private final TimeSource time;
-  private final Set<String> committedXids = new HashSet<>();
-  private Changes changes = new Changes();
-  private @Nullable BinlogPosition position;
+  private final Deque<QueuedTransaction> transactions = new ArrayDeque<>();
+  private long bytes;
+  private BinlogPosition boundary;
+  private BinlogPosition readTo = BinlogPosition.BEFORE_ALL;
+  private long readToMs;
+  private @Nullable BinlogPosition awaited;
   private @Nullable RuntimeException failure;
 
-  /**
-   * A batch of changes.
-   *
-   * @param position the last boundary of a transaction that they cover
-   * @param committedXids the XA transactions that are among them
-   */
-  record QueuedChanges(
-      Changes changes, @Nullable BinlogPosition position, Set<String> committedXids) {}
+  /** What a transaction, or a part of one, means for the task. */
+  record QueuedTransaction(TransactionId id, long committedMs, List<LoggedChange> changes) {}
 
-  BinlogChangeQueue(TimeSource time) {
+  /**
+   * What was taken for a cut.
+   *
+   * @param position where capture resumes once these are published
+   * @param reachedMs about when the commit before that position was made
+   * @param isLast whether the cut has no further transactions
+   */
+  record CutPart(
+      List<QueuedTransaction> transactions,
+      BinlogPosition position,
+      long reachedMs,
+      boolean isLast) {}
+
+  BinlogChangeQueue(BinlogPosition start, TimeSource time) {
+    this.boundary = start;
     this.time = time;
   }
 
-  /** Runs {@code addChanges} under the lock, so that they end up in one batch with the id. */
-  synchronized void addXaCommit(String xid, Runnable addChanges) {
-    addChanges.run();
-    if (!changes.datasets().isEmpty()) {
-      committedXids.add(xid);
-    }
-  }
-
-  synchronized void add(Subscription subscription, List<String> values, long committedMs) {
-    if (changes.datasets().isEmpty()) {
+  synchronized void add(TransactionId id, LoggedChange change, long committedMs) {
+    QueuedTransaction last = transactions.peekLast();
+    if (last == null) {
       notifyAll();
     }
-    changes.add(subscription.dataset(), subscription.watch(), values, committedMs);
+    if (last == null || !last.id().equals(id)) {
+      last = new QueuedTransaction(id, committedMs, new ArrayList<>(4));
+      transactions.add(last);
+    }
+    last.changes().add(change);
+    bytes += change.bytes();
   }
 
-  synchronized void doubt(Collection<String> datasets, String reason) {
-    datasets.forEach(dataset -> changes.doubt(dataset, reason));
-    notifyAll();
-  }
-
-  synchronized void pass(long mark) {
-    changes.pass(mark);
-    notifyAll();
-  }
-
-  synchronized void advance(BinlogPosition boundary, long committedMs) {
-    position = boundary;
-    changes.reach(committedMs);
+  /** All that is logged before this point between transactions has been added. */
+  synchronized void advance(BinlogPosition position, long committedMs) {
+    readTo = position;
+    boundary = position;
+    readToMs = Math.max(readToMs, committedMs);
+    if (awaited != null && !readTo.isBefore(awaited)) {
+      awaited = null;
+      notifyAll();
+    }
   }
 
   synchronized void fail(RuntimeException cause) {
@@ -67,39 +74,71 @@ final class BinlogChangeQueue {
     notifyAll();
   }
 
+  synchronized void requireHealthy() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
   synchronized void awaitRoom() throws InterruptedException {
     while (isFull()) {
+      notifyAll();
       wait();
     }
   }
 
   synchronized boolean isFull() {
-    return changes.bytes() >= FULL_BYTES;
+    return bytes >= FULL_BYTES;
+  }
+
+  synchronized @Nullable TransactionId oldest() {
+    return transactions.isEmpty() ? null : transactions.element().id();
   }
 
   /** It may return early. */
   synchronized void awaitNews(long ms) throws InterruptedException {
-    if (!hasNews() && failure == null) {
+    if (transactions.isEmpty() && failure == null) {
       time.waitOn(this, ms);
     }
   }
 
-  /** Null if there is no news. A failure is thrown once what came before it has been taken. */
-  synchronized @Nullable QueuedChanges take() {
-    if (!hasNews()) {
-      if (failure != null) {
-        throw failure;
-      }
-      return null;
+  /** Waits until the binlog has been read to this position, or cannot be read on for now. */
+  synchronized void awaitReadTo(BinlogPosition position, long ms) throws InterruptedException {
+    long deadlineMs = time.elapsedMs() + ms;
+    for (long leftMs = ms;
+        leftMs > 0 && readTo.isBefore(position) && !isFull() && failure == null;
+        leftMs = deadlineMs - time.elapsedMs()) {
+      awaited = position;
+      time.waitOn(this, leftMs);
     }
-    QueuedChanges taken = new QueuedChanges(changes, position, Set.copyOf(committedXids));
-    committedXids.clear();
-    changes = new Changes();
-    notifyAll();
-    return taken;
+    awaited = null;
   }
 
-  private boolean hasNews() {
-    return !changes.datasets().isEmpty() || changes.mark() > 0;
+  /**
+   * Removes the oldest transactions before {@code high} as long as they are visible. Once the
+   * binlog has been read to there it gives the others before it too, but keeps them for the next
+   * cut.
+   */
+  synchronized CutPart take(Predicate<TransactionId> visible, BinlogPosition high) {
+    List<QueuedTransaction> taken = new ArrayList<>();
+    Predicate<QueuedTransaction> inCut = transaction -> transaction.id().start().isBefore(high);
+    while (!transactions.isEmpty()
+        && inCut.test(transactions.element())
+        && visible.test(transactions.element().id())) {
+      QueuedTransaction oldest = transactions.remove();
+      for (LoggedChange change : oldest.changes()) {
+        bytes -= change.bytes();
+      }
+      taken.add(oldest);
+    }
+    boolean isLast = !readTo.isBefore(high);
+    if (isLast) {
+      transactions.stream().takeWhile(inCut).forEach(taken::add);
+    }
+    notifyAll();
+    QueuedTransaction next = transactions.peek();
+    return next == null
+        ? new CutPart(taken, boundary, readToMs, isLast)
+        : new CutPart(taken, next.id().start(), next.committedMs(), isLast);
   }
 }

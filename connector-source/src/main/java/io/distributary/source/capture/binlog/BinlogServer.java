@@ -30,6 +30,14 @@ public final class BinlogServer {
     requireReadableRows(connection, layouts);
   }
 
+  /** Whether only a write to the server shows which commits are visible. */
+  public static boolean needsBarrier(Connection connection) throws SQLException {
+    Map<String, String> variables =
+        ServerInfo.variables(connection, "gtid_mode", "binlog_optimize_thread_scheduling");
+    // The second is MariaDB's. Without it, the server's position can be ahead of its commits.
+    return !variables.containsValue("ON");
+  }
+
   /** Requires that the user may read the binlog. */
   public static void requireAccess(SourceConfig config, Connection connection) throws SQLException {
     ServerInfo server = ServerInfo.of(connection);

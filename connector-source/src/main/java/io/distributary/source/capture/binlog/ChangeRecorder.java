@@ -4,7 +4,8 @@ import io.distributary.base.TimeSource;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.capture.PositionLostException;
 import io.distributary.source.capture.binlog.Subscriptions.Subscription;
-import java.util.Collection;
+import io.distributary.source.capture.cascade.RowChange;
+import io.distributary.source.capture.cascade.RowValues;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  * doubts. A task reads from the earliest position of its datasets, so each dataset is told only of
  * what becomes visible at or after its own.
  */
-final class ChangeRecorder {
+final class ChangeRecorder implements MappedTable.RowListener {
   private final BinlogChangeQueue queue;
-  private final CommitBarrier barrier;
+  private final XaCommits xaCommits;
   private final TimeSource time;
   private final PreparedTransactions xa;
   private volatile Subscriptions subscriptions;
+  private volatile TransactionId transaction;
+
+  /** The latest point between transactions. */
   private BinlogPosition position;
+
   private boolean stoppedCleanly;
   private long committedMs;
 
@@ -28,19 +33,24 @@ final class ChangeRecorder {
       BinlogPosition start,
       Subscriptions subscriptions,
       BinlogChangeQueue queue,
-      CommitBarrier barrier,
+      XaCommits xaCommits,
       TimeSource time) {
     this.position = start;
+    this.transaction = new TransactionId(BinlogPosition.BEFORE_ALL, null, 0);
     this.subscriptions = subscriptions;
     this.queue = queue;
-    this.barrier = barrier;
+    this.xaCommits = xaCommits;
     this.time = time;
     this.xa = new PreparedTransactions(subscriptions);
   }
 
-  /** The only method that another thread than the binlog's may call. */
-  void subscribe(Subscriptions replacement) {
+  /**
+   * Returns the last transaction that may have been read under earlier subscriptions. It is the
+   * only method that another thread than the binlog's may call.
+   */
+  TransactionId subscribe(Subscriptions replacement) {
     subscriptions = replacement;
+    return transaction;
   }
 
   Subscriptions subscriptions() {
@@ -54,18 +64,28 @@ final class ChangeRecorder {
     committedMs = Math.min(time.nowMs(), epochSecond * 1000 + 999);
   }
 
-  void rowChanged(Subscription subscription, List<String> values) {
-    if (subscription.isBarrier()) {
-      long passed = barrier.timeIn(values);
-      if (passed > 0) {
-        queue.pass(passed);
-      }
-    } else if (MappedTable.isComplete(values)) {
-      xa.noteValues(subscription, values);
-      queueValues(subscription, values);
+  /** Both servers open every transaction with an event for its id, also if it has none. */
+  void beginTransaction(long offset, @Nullable Gtid gtid) {
+    // Past 4 GiB an offset starts over.
+    if (offset > position.offset()) {
+      position = position.at(offset);
+    }
+    transaction = new TransactionId(position, gtid, 0);
+    xa.beginTransaction(subscriptions);
+  }
+
+  @Override
+  public void dirty(Subscription subscription, List<String> values) {
+    if (RowValues.areKnown(values)) {
+      record(new LoggedChange.WatchedValues(subscription, values));
     } else {
       doubtUnreadable(subscription.watch().table().name());
     }
+  }
+
+  @Override
+  public void linkedRowChanged(RowChange change) {
+    record(new LoggedChange.LinkedRow(change));
   }
 
   void statement(LoggedStatement statement) {
@@ -79,13 +99,13 @@ final class ChangeRecorder {
     xa.forgetLastPrepared();
   }
 
-  void endTransaction(long nextOffset) {
-    // Events within a compressed transaction have no offset, and past 4 GiB it starts over.
+  /** A transaction, or an event outside any, ends here. */
+  void reachBoundary(long nextOffset) {
+    // Events within a compressed transaction have no offset, nor have those that are in no file.
     if (nextOffset > position.offset()) {
       position = position.at(nextOffset);
       queue.advance(position, committedMs);
     }
-    xa.beginTransaction(subscriptions);
   }
 
   void serverStopped() {
@@ -95,10 +115,10 @@ final class ChangeRecorder {
   /** A file that ends with neither a logged rotation nor a stop was cut short by a crash. */
   void rotate(String file, long offset, boolean logged) {
     if (!file.equals(position.file())) {
-      position = new BinlogPosition(position.server(), file, offset, 0);
       if (!logged && !stoppedCleanly) {
-        doubtAll("the server crashed, and its binlog may have lost commits");
+        doubtOutsideTransactions("the server crashed, and its binlog may have lost commits");
       }
+      position = new BinlogPosition(position.server(), file, offset, 0);
     }
     stoppedCleanly = false;
   }
@@ -115,18 +135,32 @@ final class ChangeRecorder {
     doubt(table -> true, reason);
   }
 
+  /** Its position, and no earlier transaction's, is then saved until the doubt has been taken. */
+  void doubtOutsideTransactions(String reason) {
+    transaction = new TransactionId(position, null, 0);
+    doubtAll(reason);
+  }
+
   void doubtUnreadable(TableName table) {
-    TableName name = LoggedStatement.lowerCase(table);
+    TableName name = table.lowerCase();
     doubt(
-        other -> LoggedStatement.lowerCase(other).equals(name),
+        other -> other.lowerCase().equals(name),
         "a row event of " + table + " does not fit its definition, or lacks a watched column");
   }
 
   private void follow(LoggedStatement.XaStep step) {
     switch (step.verb()) {
-      case END -> xa.prepare(step.xid());
+      case END -> {
+        xaCommits.preparedAgain(step.xid());
+        xa.prepare(step.xid());
+      }
       case ROLLBACK -> xa.remove(step.xid());
-      case COMMIT -> queue.addXaCommit(step.xid(), () -> commit(xa.remove(step.xid())));
+      case COMMIT -> {
+        transaction =
+            new TransactionId(
+                transaction.start(), transaction.gtid(), xaCommits.logged(step.xid()));
+        commit(xa.remove(step.xid()));
+      }
     }
   }
 
@@ -137,27 +171,32 @@ final class ChangeRecorder {
       doubtAll(reason);
       return;
     }
-    prepared.values().forEach(each -> queueValues(each.subscription(), each.values()));
-    queueDoubt(prepared.doubted(), reason);
-    queueDoubt(subscriptions.changedSince(prepared.subscriptions()), reason);
+    prepared.changes().forEach(this::enqueue);
+    subscriptions
+        .changedSince(prepared.subscriptions())
+        .forEach(dataset -> enqueue(new LoggedChange.UnnamedRows(dataset, reason)));
   }
 
   private void doubt(Predicate<TableName> tables, String reason) {
-    List<String> datasets = subscriptions.datasetsWatching(tables);
-    xa.noteDoubt(datasets);
-    queueDoubt(datasets, reason);
+    subscriptions
+        .datasetsWatching(tables)
+        .forEach(dataset -> record(new LoggedChange.UnnamedRows(dataset, reason)));
   }
 
-  private void queueValues(Subscription subscription, List<String> values) {
-    if (!position.isBefore(subscription.since())) {
-      queue.add(subscription, values, committedMs);
+  private void record(LoggedChange change) {
+    xa.note(change);
+    enqueue(change);
+  }
+
+  private void enqueue(LoggedChange change) {
+    BinlogPosition since = BinlogPosition.BEFORE_ALL;
+    if (change instanceof LoggedChange.WatchedValues row) {
+      since = row.subscription().since();
+    } else if (change instanceof LoggedChange.UnnamedRows rows) {
+      since = subscriptions.since(rows.dataset());
     }
-  }
-
-  private void queueDoubt(Collection<String> datasets, String reason) {
-    Subscriptions current = subscriptions;
-    queue.doubt(
-        datasets.stream().filter(dataset -> !position.isBefore(current.since(dataset))).toList(),
-        reason);
+    if (!position.isBefore(since)) {
+      queue.add(transaction, change, committedMs);
+    }
   }
 }

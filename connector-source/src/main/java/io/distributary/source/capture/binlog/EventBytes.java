@@ -63,9 +63,22 @@ final class EventBytes {
     };
   }
 
+  /** The integer of MySQL's newer events: each trailing one of its first byte announces a byte. */
+  long variableLength() {
+    int first = nextByte();
+    int more = Integer.numberOfTrailingZeros(~first);
+    long rest = littleEndian(more);
+    return more == Long.BYTES ? rest : (rest << Byte.SIZE | first) >>> (more + 1);
+  }
+
   /** Whether a bit is set in the bitmap that starts at {@code bitmap}. */
   boolean bit(int bitmap, int index) {
     return (array[bitmap + (index >> 3)] & (1 << (index & 7))) != 0;
+  }
+
+  /** Whether the bytes in two ranges that {@link #skip} has passed are the same. */
+  boolean areEqual(int from, int to, int otherFrom, int otherTo) {
+    return Arrays.equals(array, from, to, array, otherFrom, otherTo);
   }
 
   EventBytes slice(int count) {

@@ -31,7 +31,7 @@ final class EventReader {
 
   private final ChangeRecorder recorder;
   private final TableMaps maps;
-  private final MappedTable.RowListener rowListener;
+
   private final byte[] header = new byte[HEADER_BYTES];
   private final byte[] usualBody = new byte[64 * 1024];
   private int checksumBytes;
@@ -39,7 +39,6 @@ final class EventReader {
   EventReader(ChangeRecorder recorder) {
     this.recorder = recorder;
     this.maps = new TableMaps(recorder::subscriptions);
-    this.rowListener = recorder::rowChanged;
   }
 
   void read(InputStream event) throws IOException, InterruptedException {
@@ -82,21 +81,44 @@ final class EventReader {
           query(type, body(in, size, checksum), nextOffset);
       case EventType.TABLE_MAP -> tableMap(body(in, size, checksum));
       case EventType.ROTATE -> rotate(body(in, size, checksum), seconds);
-      case EventType.FORMAT_DESCRIPTION -> formatDescription(body(in, size, 0), seconds);
+      case EventType.FORMAT_DESCRIPTION ->
+          formatDescription(body(in, size, 0), seconds, nextOffset);
+      case EventType.GTID,
+          EventType.GTID_TAGGED,
+          EventType.ANONYMOUS_GTID,
+          EventType.MARIADB_GTID ->
+          beginTransaction(type, body(in, size, checksum), nextOffset - size - HEADER_BYTES);
       case EventType.TRANSACTION_PAYLOAD -> payload(body(in, size, checksum), nextOffset);
       case EventType.XA_PREPARE -> xaPrepare(body(in, size, checksum), nextOffset);
       default -> {
         in.skipNBytes(size);
-        if (type == EventType.XID) {
-          endTransaction(nextOffset);
-        } else if (type == EventType.STOP) {
-          recorder.serverStopped();
-        } else if (!ignorable && !EventType.isIrrelevant(type)) {
-          recorder.doubtAll("the binlog has an incident or an unknown event (type " + type + ")");
-        }
+        passOver(type, ignorable, nextOffset);
       }
     }
     return true;
+  }
+
+  private void passOver(int type, boolean ignorable, long nextOffset) {
+    if (type == EventType.STOP) {
+      recorder.serverStopped();
+    } else if (type == EventType.INCIDENT) {
+      recorder.doubtOutsideTransactions("the binlog has an incident");
+      endTransaction(nextOffset);
+    } else if (type == EventType.XID || EventType.standsAlone(type)) {
+      endTransaction(nextOffset);
+    } else if (!ignorable && !EventType.isIrrelevant(type)) {
+      recorder.doubtAll("the binlog has an unknown event (type " + type + ")");
+    }
+  }
+
+  private void beginTransaction(int type, @Nullable EventBytes event, long offset) {
+    Gtid gtid =
+        switch (type) {
+          case EventType.GTID -> Gtid.read(Objects.requireNonNull(event));
+          case EventType.GTID_TAGGED -> Gtid.readTagged(Objects.requireNonNull(event));
+          default -> null;
+        };
+    recorder.beginTransaction(offset, gtid);
   }
 
   /** Null if it is too large, which is a doubt. It is valid until the next event. */
@@ -135,7 +157,7 @@ final class EventReader {
         // The length counts its own two bytes.
         event.skip((int) event.littleEndian(2) - 2);
       }
-      table.read(change, event, EventType.isCompressed(type), rowListener);
+      table.read(change, event, EventType.isCompressed(type), recorder);
     } catch (RuntimeException mayQuoteAValue) {
       recorder.doubtUnreadable(mapping.table());
     }
@@ -205,14 +227,15 @@ final class EventReader {
   }
 
   /** It ends with the kind of the file's checksums, and room for a checksum of its own. */
-  private void formatDescription(@Nullable EventBytes event, long created) {
+  private void formatDescription(@Nullable EventBytes event, long created, long nextOffset) {
     Objects.requireNonNull(event).skip(event.remaining() - CRC32_BYTES - 1);
     checksumBytes = event.nextByte() == CHECKSUM_IS_CRC32 ? CRC32_BYTES : 0;
     recorder.fileOpened(created);
+    recorder.reachBoundary(nextOffset);
   }
 
   private void endTransaction(long nextOffset) {
-    recorder.endTransaction(nextOffset);
+    recorder.reachBoundary(nextOffset);
     maps.endTransaction();
   }
 }

@@ -18,6 +18,7 @@ final class EventType {
   static final int WRITE_ROWS_V1 = 23;
   static final int UPDATE_ROWS_V1 = 24;
   static final int DELETE_ROWS_V1 = 25;
+  static final int INCIDENT = 26;
   static final int HEARTBEAT = 27;
   static final int IGNORABLE = 28;
   static final int ROWS_QUERY = 29;
@@ -49,13 +50,20 @@ final class EventType {
 
   private EventType() {}
 
+  /** Whether events of this type change no row, and stand between transactions. */
+  static boolean standsAlone(int type) {
+    return switch (type) {
+      case PREVIOUS_GTIDS, MARIADB_GTID_LIST, BINLOG_CHECKPOINT, START_ENCRYPTION -> true;
+      default -> false;
+    };
+  }
+
   /** Whether events of this type are known to change no row and to end no transaction. */
   static boolean isIrrelevant(int type) {
     return switch (type) {
       // The variables and files of a statement, which is judged by its own event.
       case INTVAR, RAND, USER_VAR, BEGIN_LOAD_QUERY, APPEND_BLOCK, DELETE_FILE -> true;
-      case GTID, ANONYMOUS_GTID, GTID_TAGGED, PREVIOUS_GTIDS -> true;
-      case MARIADB_GTID, MARIADB_GTID_LIST, BINLOG_CHECKPOINT, START_ENCRYPTION -> true;
+
       case HEARTBEAT, HEARTBEAT_V2, IGNORABLE, ROWS_QUERY, ANNOTATE_ROWS -> true;
       case TRANSACTION_CONTEXT, VIEW_CHANGE -> true;
       default -> false;

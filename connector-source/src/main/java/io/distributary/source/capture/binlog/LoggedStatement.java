@@ -79,10 +79,6 @@ final class LoggedStatement {
     this.opening = String.join(" ", words.subList(0, Math.min(words.size(), OPENING_WORDS))) + " ";
   }
 
-  static TableName lowerCase(TableName name) {
-    return new TableName(name.db().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
-  }
-
   Optional<XaStep> xaStep() {
     return Optional.of(XA_STEP.matcher(sql))
         .filter(Matcher::matches)
@@ -99,7 +95,7 @@ final class LoggedStatement {
       return Optional.empty();
     }
     if (opensWith(WHOLE_DATABASE)) {
-      return Optional.of(table -> words.contains(lowerCase(table).db()));
+      return Optional.of(table -> words.contains(table.lowerCase().db()));
     }
     // Through triggers, views and functions, a write can reach any table of any database.
     if (opensWith(WRITE) && !opensWith(SYSTEM_WRITE)) {
@@ -109,10 +105,10 @@ final class LoggedStatement {
     // A name in another character set than UTF-8 is not recognised.
     boolean legible = words.stream().noneMatch(word -> word.contains("\uFFFD"));
     if (opensWith(DDL) && legible) {
-      return Optional.of(table -> named.contains(lowerCase(table)));
+      return Optional.of(table -> named.contains(table.lowerCase()));
     }
     Set<String> databases = named.stream().map(TableName::db).collect(Collectors.toSet());
-    return Optional.of(table -> databases.contains(lowerCase(table).db()));
+    return Optional.of(table -> databases.contains(table.lowerCase().db()));
   }
 
   private boolean opensWith(Pattern pattern) {

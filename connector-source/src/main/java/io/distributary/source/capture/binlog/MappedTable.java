@@ -3,6 +3,9 @@ package io.distributary.source.capture.binlog;
 import io.distributary.jdbc.Column;
 import io.distributary.protocol.ColumnType;
 import io.distributary.source.capture.binlog.Subscriptions.Subscription;
+import io.distributary.source.capture.cascade.LinkedTable;
+import io.distributary.source.capture.cascade.RowChange;
+import io.distributary.source.capture.cascade.RowValues;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -12,20 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the watched columns out of one table's row events, and passes over the other cells. Columns
- * are found by their position in the present definition. So an event from before or after DDL may
- * give wrong keys. That is harmless: a key is only a reason to read, and the DDL leads to a
- * snapshot.
+ * are found by their position in the present definition. So an event from before or after DDL that
+ * moves them may give wrong keys. That is harmless: a key is only a reason to read, and such DDL
+ * leads to a snapshot.
  */
 final class MappedTable {
-  /** Stands for a column that the row image leaves out. No text has half a surrogate pair. */
-  private static final String ABSENT = "\uDC01";
-
   private static final int PARTIAL_JSON_OPTION = 1;
 
   private final CellType[] cells;
   private final @Nullable Column[] watched;
-  private final List<Subscription> subscriptions;
-  private final int[][] positions;
+  private final List<Watch> watches;
+  private final @Nullable LinkedTable linked;
+  private final int[] linkedPositions;
+  private final RowImage first;
+  private final RowImage second;
 
   /** The kinds of row event. */
   enum RowOperation {
@@ -33,78 +36,95 @@ final class MappedTable {
     UPDATE,
     /** MySQL's update with differences of JSON values. */
     PARTIAL_UPDATE,
-    DELETE
+    DELETE;
+
+    boolean isUpdate() {
+      return this == UPDATE || this == PARTIAL_UPDATE;
+    }
   }
 
-  /** Gets the values of a watch in a changed row. */
+  /** Is told of each changed row. */
   interface RowListener {
     void dirty(Subscription subscription, List<String> values);
+
+    void linkedRowChanged(RowChange change);
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Watch(Subscription subscription, int[] positions, int[] used) {}
+
   /** From the rest of a table map. Throws a RuntimeException if it does not fit the watches. */
-  MappedTable(EventBytes map, List<Subscription> subscriptions) {
+  MappedTable(EventBytes map, List<Subscription> subscriptions, @Nullable LinkedTable linkedTable) {
     EventBytes codes = map.slice(map.packed());
     EventBytes meta = map.slice(map.packed());
     this.cells = new CellType[codes.remaining()];
     Arrays.setAll(cells, i -> CellType.read(codes.nextByte(), meta));
     this.watched = new Column[cells.length];
-    this.subscriptions = subscriptions;
-    this.positions = new int[subscriptions.size()][];
-    Arrays.setAll(positions, i -> positionsOf(subscriptions.get(i).watch()));
+    this.first = new RowImage(cells, watched);
+    this.second = new RowImage(cells, watched);
+    this.watches = subscriptions.stream().map(this::watch).toList();
+    this.linked = linkedTable != null && linkedTable.needsEvents() ? linkedTable : null;
+    this.linkedPositions = decode(linked == null ? List.of() : linked.columns());
   }
 
   /**
    * Reads from an event's column count on. Throws a RuntimeException if it does not fit the map.
    */
-  void read(RowOperation change, EventBytes event, boolean compressed, RowListener listener) {
+  void read(RowOperation operation, EventBytes event, boolean compressed, RowListener listener) {
     if (event.packed() != cells.length) {
       throw new IllegalArgumentException("column count");
     }
-    BitSet first = BitSet.valueOf(event.copy(bitmapBytes(cells.length)));
-    boolean twoImages = change == RowOperation.UPDATE || change == RowOperation.PARTIAL_UPDATE;
-    BitSet second = twoImages ? BitSet.valueOf(event.copy(bitmapBytes(cells.length))) : first;
+    BitSet inFirst = BitSet.valueOf(event.copy(RowImage.bitmapBytes(cells.length)));
+    BitSet inSecond =
+        operation.isUpdate()
+            ? BitSet.valueOf(event.copy(RowImage.bitmapBytes(cells.length)))
+            : inFirst;
     EventBytes rows = compressed ? event.inflate(EventReader.LARGEST_EVENT) : event;
-    @Nullable String[] before = new String[cells.length];
-    @Nullable String[] after = new String[cells.length];
     while (rows.remaining() > 0) {
       int left = rows.remaining();
-      Arrays.fill(before, ABSENT);
-      readImage(rows, first, before);
-      System.arraycopy(before, 0, after, 0, before.length);
-      if (change == RowOperation.PARTIAL_UPDATE) {
+      first.read(rows, inFirst, null);
+      if (operation == RowOperation.PARTIAL_UPDATE) {
         skipJsonOptions(rows);
       }
-      if (twoImages) {
-        readImage(rows, second, after);
+      if (operation.isUpdate()) {
+        second.read(rows, inSecond, first);
       }
       if (rows.remaining() == left) {
         throw new IllegalArgumentException("empty image");
       }
-      for (int i = 0; i < positions.length; i++) {
-        report(
-            change,
-            subscriptions.get(i),
-            values(before, positions[i]),
-            values(after, positions[i]),
-            listener);
+      for (Watch watch : watches) {
+        report(operation, watch, rows, listener);
+      }
+      if (linked != null) {
+        reportLinked(operation, linked, listener);
       }
     }
   }
 
-  private int[] positionsOf(WatchedColumns watch) {
+  private Watch watch(Subscription subscription) {
+    WatchedColumns watch = subscription.watch();
     for (Column column : watch.table().columns()) {
       // MariaDB's old format of fractional times has a size that the map does not tell.
       if (cells[column.position()].isOldTemporal() && column.type().length() > 0) {
         throw new IllegalArgumentException("old temporal format");
       }
     }
-    for (Column column : watch.columns()) {
+    return new Watch(subscription, decode(watch.columns()), positionsOf(watch.used()));
+  }
+
+  /** Has the images decode these columns, and returns their positions. */
+  private int[] decode(List<Column> columns) {
+    for (Column column : columns) {
       if (!cells[column.position()].holds(column.type())) {
         throw new IllegalArgumentException("column type");
       }
       watched[column.position()] = column;
     }
-    return watch.columns().stream().mapToInt(Column::position).toArray();
+    return positionsOf(columns);
+  }
+
+  private static int[] positionsOf(List<Column> columns) {
+    return columns.stream().mapToInt(Column::position).toArray();
   }
 
   /** A partial update's second image starts with options, and then a bit for each JSON column. */
@@ -112,67 +132,39 @@ final class MappedTable {
     if ((rows.packed() & PARTIAL_JSON_OPTION) != 0) {
       long jsonColumns =
           Arrays.stream(cells).filter(cell -> cell.family() == ColumnType.Family.JSON).count();
-      rows.skip(bitmapBytes((int) jsonColumns));
+      rows.skip(RowImage.bitmapBytes((int) jsonColumns));
     }
   }
 
-  private static int bitmapBytes(int bits) {
-    return (bits + 7) / 8;
-  }
-
-  private void readImage(EventBytes rows, BitSet present, @Nullable String[] values) {
-    int nulls = rows.skip(bitmapBytes(present.cardinality()));
-    for (int i = 0, nth = 0; i < cells.length; i++) {
-      if (!present.get(i)) {
-        continue;
-      }
-      Column column = watched[i];
-      if (rows.bit(nulls, nth++)) {
-        values[i] = null;
-      } else if (column == null) {
-        rows.skip(cells[i].sizeOfNext(rows));
-      } else {
-        values[i] = CellText.of(column, cells[i], rows.slice(cells[i].sizeOfNext(rows)));
-      }
-    }
-  }
-
-  /** Null if one is NULL, since such a row joins nothing. */
-  private static @Nullable List<String> values(@Nullable String[] image, int[] positions) {
-    String[] values = new String[positions.length];
-    for (int i = 0; i < positions.length; i++) {
-      String value = image[positions[i]];
-      if (value == null) {
-        return null;
-      }
-      values[i] = value;
-    }
-    return List.of(values);
-  }
-
-  private static void report(
-      RowOperation change,
-      Subscription subscription,
-      @Nullable List<String> before,
-      @Nullable List<String> after,
-      RowListener listener) {
-    boolean changed = !Objects.equals(before, after);
+  private void report(RowOperation operation, Watch watch, EventBytes rows, RowListener listener) {
+    List<String> values = first.joinValues(watch.positions());
+    List<String> after = operation.isUpdate() ? second.joinValues(watch.positions()) : values;
+    boolean changed = !Objects.equals(values, after);
     boolean counts =
-        switch (subscription.watch().on()) {
-          case ANY_CHANGE -> true;
-          case DELETE -> change == RowOperation.DELETE;
+        switch (watch.subscription().watch().on()) {
+          case ANY_CHANGE ->
+              !operation.isUpdate()
+                  || watch.used().length == 0
+                  || second.mayDiffer(first, watch.used(), rows);
+          case DELETE -> operation == RowOperation.DELETE;
           case NEW_VALUE -> changed;
         };
-    if (counts && before != null) {
-      listener.dirty(subscription, before);
+    if (counts && values != null) {
+      listener.dirty(watch.subscription(), values);
     }
     if (counts && changed && after != null) {
-      listener.dirty(subscription, after);
+      listener.dirty(watch.subscription(), after);
     }
   }
 
-  /** False if the row image lacked one of the columns. */
-  static boolean isComplete(List<String> values) {
-    return !values.contains(ABSENT);
+  private void reportLinked(RowOperation operation, LinkedTable table, RowListener listener) {
+    RowValues before = operation == RowOperation.INSERT ? null : first.values(linkedPositions);
+    RowValues after =
+        operation == RowOperation.DELETE
+            ? null
+            : (operation.isUpdate() ? second : first).values(linkedPositions);
+    if (table.needs(before, after)) {
+      listener.linkedRowChanged(new RowChange(table, before, after));
+    }
   }
 }

@@ -1,13 +1,9 @@
 package io.distributary.source.capture.binlog;
 
-import io.distributary.source.capture.binlog.Subscriptions.Subscription;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,24 +12,21 @@ import org.jspecify.annotations.Nullable;
  * position lies after them, since the commit may not.
  */
 final class PreparedTransactions {
-  private static final int MOST_VALUES = 50_000;
+  private static final int MOST_CHANGES = 50_000;
 
   private final Map<String, Prepared> byXid = new HashMap<>();
-  private int keptValues;
+  private int keptChanges;
   private String lastXid = "";
 
   // The transaction that is being read. Only its end shows whether it is XA.
-  private final List<DirtyValues> values = new ArrayList<>();
-  private final Set<String> doubted = new HashSet<>();
+  private final List<LoggedChange> changes = new ArrayList<>();
   private Subscriptions subscriptions;
 
-  record DirtyValues(Subscription subscription, List<String> values) {}
-
   /** {@code subscriptions} are those under which it was read. */
-  record Prepared(List<DirtyValues> values, Set<String> doubted, Subscriptions subscriptions) {
+  record Prepared(List<LoggedChange> changes, Subscriptions subscriptions) {
     /** An empty one takes room too. */
     private int size() {
-      return values.size() + 1;
+      return changes.size() + 1;
     }
   }
 
@@ -42,19 +35,14 @@ final class PreparedTransactions {
   }
 
   void beginTransaction(Subscriptions current) {
-    values.clear();
-    doubted.clear();
+    changes.clear();
     subscriptions = current;
   }
 
-  void noteValues(Subscription subscription, List<String> dirty) {
+  void note(LoggedChange change) {
     if (!isFull()) {
-      values.add(new DirtyValues(subscription, dirty));
+      changes.add(change);
     }
-  }
-
-  void noteDoubt(Collection<String> datasets) {
-    doubted.addAll(datasets);
   }
 
   /** Keeps the transaction that is being read, if all of it fits. */
@@ -62,9 +50,9 @@ final class PreparedTransactions {
     boolean whole = !isFull();
     remove(xid);
     if (whole) {
-      Prepared prepared = new Prepared(List.copyOf(values), Set.copyOf(doubted), subscriptions);
+      Prepared prepared = new Prepared(List.copyOf(changes), subscriptions);
       byXid.put(xid, prepared);
-      keptValues += prepared.size();
+      keptChanges += prepared.size();
     }
     lastXid = xid;
   }
@@ -72,7 +60,7 @@ final class PreparedTransactions {
   /** Null if it did not fit, or was prepared before the position where reading began. */
   @Nullable Prepared remove(String xid) {
     Prepared prepared = byXid.remove(xid);
-    keptValues -= prepared == null ? 0 : prepared.size();
+    keptChanges -= prepared == null ? 0 : prepared.size();
     return prepared;
   }
 
@@ -82,6 +70,6 @@ final class PreparedTransactions {
   }
 
   private boolean isFull() {
-    return keptValues + values.size() >= MOST_VALUES;
+    return keptChanges + changes.size() >= MOST_CHANGES;
   }
 }

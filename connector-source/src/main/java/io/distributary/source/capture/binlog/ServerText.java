@@ -7,17 +7,23 @@ import io.distributary.jdbc.LossyCharset;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
 import io.distributary.protocol.ColumnType;
+import io.distributary.source.capture.Changes;
+import io.distributary.source.capture.cascade.LinkedTable;
+import io.distributary.source.capture.cascade.RowChange;
+import io.distributary.source.capture.cascade.RowValues;
 import io.distributary.source.dataset.TextKeys;
-import io.distributary.source.dataset.WatchedColumns;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Text that only the server can spell exactly: character sets other than UTF-8, whose tables differ
@@ -27,8 +33,6 @@ import java.util.stream.IntStream;
 final class ServerText {
   /** Marks a value in hexadecimal. It is half a surrogate pair, which no decoded text has. */
   private static final char UNDECODED = '\uDC00';
-
-  private static final String NO_TEXT = String.valueOf(UNDECODED);
 
   private static final int VALUES_A_QUERY = 200;
   private static final Pattern UNLIKE_ASCII = Pattern.compile("(ucs2|utf16|utf32).*");
@@ -51,50 +55,101 @@ final class ServerText {
     return UNDECODED + HexFormat.of().formatHex(bytes);
   }
 
-  /** Replaces the values that {@link #of} left undecoded. Returns false if one has no text. */
-  static boolean decode(MySqlPool pool, WatchedColumns watch, Set<List<String>> values) {
-    if (watch.columns().stream()
-        .map(Column::type)
-        .allMatch(type -> type.family() == ColumnType.Family.INTEGER)) {
+  /** Replaces the values that {@link #of} left undecoded. One that has no text is a doubt. */
+  static void decode(MySqlPool pool, Changes changes) {
+    changes
+        .datasets()
+        .forEach(
+            (dataset, dirty) ->
+                dirty.forEach(
+                    (watch, values) -> {
+                      if (!decode(pool, watch.columns(), values)) {
+                        changes.doubt(dataset, "a watched value is no Unicode text");
+                      }
+                    }));
+  }
+
+  /** The same for linked rows, in which a value that has no text becomes unknown. */
+  static List<RowChange> decode(MySqlPool pool, List<RowChange> events) {
+    Map<LinkedTable, List<Map<String, String>>> texts = new HashMap<>();
+    events.stream()
+        .collect(
+            Collectors.groupingBy(
+                RowChange::table,
+                Collectors.flatMapping(
+                    event -> event.images().map(RowValues::values), Collectors.toList())))
+        .forEach((table, rows) -> texts.put(table, textsOf(pool, table.columns(), rows)));
+    return events.stream()
+        .map(
+            event ->
+                event.map(
+                    event.table(),
+                    row -> replace(row.values(), Objects.requireNonNull(texts.get(event.table())))))
+        .toList();
+  }
+
+  private static boolean decode(MySqlPool pool, List<Column> columns, Set<List<String>> values) {
+    if (columns.stream().allMatch(column -> column.type().family() == ColumnType.Family.INTEGER)) {
       return true;
     }
     List<List<String>> undecoded =
         values.stream().filter(parts -> parts.stream().anyMatch(ServerText::isUndecoded)).toList();
     undecoded.forEach(values::remove);
-    int step = Math.max(1, VALUES_A_QUERY / watch.columns().size());
-    for (int from = 0; from < undecoded.size(); from += step) {
-      List<List<String>> some = undecoded.subList(from, Math.min(undecoded.size(), from + step));
-      values.addAll(pool.call("decode keys", connection -> ask(connection, watch.columns(), some)));
-    }
-    return undecoded.isEmpty() || !values.removeIf(parts -> parts.contains(NO_TEXT));
+    List<Map<String, String>> texts = textsOf(pool, columns, undecoded);
+    int[] all = IntStream.range(0, columns.size()).toArray();
+    undecoded.forEach(parts -> values.add(Objects.requireNonNull(replace(parts, texts).at(all))));
+    return undecoded.isEmpty() || !values.removeIf(parts -> !RowValues.areKnown(parts));
   }
 
-  private static List<List<String>> ask(
-      Connection connection, List<Column> columns, List<List<String>> values) throws SQLException {
-    StringJoiner sql = new StringJoiner(",", "SELECT ", "");
-    for (List<String> parts : values) {
-      for (int i = 0; i < parts.size(); i++) {
-        sql.add(
-            isUndecoded(parts.get(i))
-                ? expression(columns.get(i), parts.get(i).substring(1))
-                : Sql.text(parts.get(i)));
-      }
+  private static RowValues replace(
+      List<? extends @Nullable String> row, List<Map<String, String>> texts) {
+    List<@Nullable String> decoded = new ArrayList<>(row.size());
+    for (String value : row) {
+      decoded.add(value == null ? null : texts.get(decoded.size()).getOrDefault(value, value));
     }
-    Sql.Mapper<List<List<String>>> regroup =
-        row -> {
-          List<List<String>> decoded = new ArrayList<>();
-          for (int first = 1; first <= values.size() * columns.size(); first += columns.size()) {
-            String[] parts = new String[columns.size()];
-            for (int i = 0; i < parts.length; i++) {
-              byte[] text = row.getBytes(first + i);
-              parts[i] =
-                  text == null || TextKeys.hasSurrogate(text) ? NO_TEXT : new String(text, UTF_8);
+    return new RowValues(decoded);
+  }
+
+  /** For each column, the text of each undecoded value that the rows have in it. */
+  private static List<Map<String, String>> textsOf(
+      MySqlPool pool, List<Column> columns, List<? extends List<? extends @Nullable String>> rows) {
+    List<Map<String, String>> texts = new ArrayList<>();
+    for (Column column : columns) {
+      Set<String> undecoded = new HashSet<>();
+      for (List<? extends @Nullable String> row : rows) {
+        String value = row.get(texts.size());
+        if (value != null && isUndecoded(value)) {
+          undecoded.add(value);
+        }
+      }
+      texts.add(ask(pool, column, List.copyOf(undecoded)));
+    }
+    return texts;
+  }
+
+  private static Map<String, String> ask(MySqlPool pool, Column column, List<String> values) {
+    Map<String, String> texts = new HashMap<>();
+    for (int from = 0; from < values.size(); from += VALUES_A_QUERY) {
+      List<String> some = values.subList(from, Math.min(values.size(), from + VALUES_A_QUERY));
+      String sql =
+          some.stream()
+              .map(value -> expression(column, value.substring(1)))
+              .collect(Collectors.joining(",", "SELECT ", ""));
+      Sql.Mapper<Boolean> keep =
+          row -> {
+            for (int i = 0; i < some.size(); i++) {
+              byte[] text = row.getBytes(i + 1);
+              texts.put(
+                  some.get(i),
+                  text == null || TextKeys.hasSurrogate(text)
+                      ? RowValues.UNKNOWN
+                      : new String(text, UTF_8));
             }
-            decoded.add(List.of(parts));
-          }
-          return decoded;
-        };
-    return Sql.query(connection, sql.toString(), regroup).get(0);
+            return true;
+          };
+      pool.call("decode keys", connection -> Sql.query(connection, sql, keep));
+    }
+    return texts;
   }
 
   private static String expression(Column column, String hex) {

@@ -1,60 +1,55 @@
 package io.distributary.source.capture.binlog;
 
+import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.TableName;
+import io.distributary.source.capture.cascade.CascadeGraph;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 
-/** The watches of a task's datasets and of its {@link CommitBarrier}, by table. Immutable. */
+/** The watches of a task's datasets, by table. Immutable. */
 final class Subscriptions {
-  private static final String NO_DATASET = "";
-
   private final Map<String, DatasetLayout> layouts;
-  private final Map<String, BinlogPosition> since;
-  private final boolean foldsNames;
+  private final ResumePoints resumed;
+  private final ServerInfo server;
+  private final CascadeGraph cascades;
   private final Map<TableName, List<Subscription>> byTable = new HashMap<>();
 
   /** A dataset's watch. What became visible before {@code since} is published already. */
-  record Subscription(String dataset, WatchedColumns watch, BinlogPosition since) {
-    boolean isBarrier() {
-      return dataset.equals(NO_DATASET);
-    }
-  }
+  record Subscription(String dataset, WatchedColumns watch, BinlogPosition since) {}
 
-  Subscriptions(
-      Map<String, DatasetLayout> layouts,
-      Map<String, BinlogPosition> since,
-      WatchedColumns barrier,
-      boolean foldsNames) {
+  Subscriptions(Map<String, DatasetLayout> layouts, ResumePoints resumed, ServerInfo server) {
     this.layouts = Map.copyOf(layouts);
-    this.since = Map.copyOf(since);
-    this.foldsNames = foldsNames;
+    this.resumed = resumed;
+    this.server = server;
+    this.cascades = new CascadeGraph(layouts, server);
     layouts.forEach(
         (dataset, layout) ->
             layout
                 .watches()
                 .forEach(watch -> add(new Subscription(dataset, watch, since(dataset)))));
-    add(new Subscription(NO_DATASET, barrier, BinlogPosition.BEFORE_ALL));
   }
 
   List<Subscription> to(TableName table) {
-    return byTable.getOrDefault(fold(table), List.of());
+    return byTable.getOrDefault(server.fold(table), List.of());
+  }
+
+  CascadeGraph cascades() {
+    return cascades;
   }
 
   BinlogPosition since(String dataset) {
-    return Objects.requireNonNull(since.get(dataset));
+    return resumed.since(dataset);
   }
 
   List<String> datasetsWatching(Predicate<TableName> table) {
     return byTable.entrySet().stream()
         .filter(watched -> table.test(watched.getKey()))
         .flatMap(watched -> watched.getValue().stream())
-        .filter(subscription -> !subscription.isBarrier())
         .map(Subscription::dataset)
         .distinct()
         .toList();
@@ -65,18 +60,19 @@ final class Subscriptions {
     return equals(earlier)
         ? List.of()
         : layouts.entrySet().stream()
-            .filter(now -> !now.getValue().equals(earlier.layouts.get(now.getKey())))
+            .filter(
+                now -> {
+                  DatasetLayout then = earlier.layouts.get(now.getKey());
+                  return then == null || !then.fingerprint().equals(now.getValue().fingerprint());
+                })
             .map(Map.Entry::getKey)
             .toList();
   }
 
   private void add(Subscription subscription) {
     byTable
-        .computeIfAbsent(fold(subscription.watch().table().name()), table -> new ArrayList<>())
+        .computeIfAbsent(
+            server.fold(subscription.watch().table().name()), table -> new ArrayList<>())
         .add(subscription);
-  }
-
-  private TableName fold(TableName name) {
-    return foldsNames ? LoggedStatement.lowerCase(name) : name;
   }
 }

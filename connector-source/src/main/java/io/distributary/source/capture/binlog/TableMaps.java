@@ -51,7 +51,10 @@ final class TableMaps {
     List<Subscription> watching = current.to(table);
     MappedTable rows;
     try {
-      rows = watching.isEmpty() ? null : new MappedTable(map, watching);
+      rows =
+          watching.isEmpty()
+              ? null
+              : new MappedTable(map, watching, current.cascades().table(table));
     } catch (RuntimeException doesNotFit) {
       rows = null;
     }

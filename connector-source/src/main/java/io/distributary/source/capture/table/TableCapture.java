@@ -43,8 +43,8 @@ public final class TableCapture implements Capture {
   private final Deque<Mark> marks = new ArrayDeque<>();
   private Map<String, DatasetLayout> layouts = Map.of();
 
-  /** While a batch's rows are in the table, another read would only find them again. */
-  private @Nullable UnreleasedBatch unreleased;
+  /** While a dataset's rows are in the table, another read would only find them again. */
+  private final Set<String> unreleased = new HashSet<>();
 
   private long lastMark;
   private long nextBatchMs;
@@ -52,8 +52,6 @@ public final class TableCapture implements Capture {
 
   /** At this time, no committed row had a higher id. */
   private record Mark(long time, long lastId) {}
-
-  private record UnreleasedBatch(Changes changes, List<Long> ids, Set<String> datasets) {}
 
   public TableCapture(ChangeTable table, MetadataStore metadata, TimeSource time, long intervalMs) {
     this.metadata = metadata;
@@ -88,9 +86,9 @@ public final class TableCapture implements Capture {
   }
 
   @Override
-  public @Nullable Changes take() {
+  public @Nullable Changes take(Set<String> heldUp) {
     long now = time.elapsedMs();
-    if (unreleased != null || now < nextBatchMs) {
+    if (!heldUp.containsAll(unreleased) || now < nextBatchMs) {
       return null;
     }
     Changes changes = new Changes();
@@ -98,23 +96,26 @@ public final class TableCapture implements Capture {
       inspect(changes);
       nextInspectionMs = now + INSPECTION_MS;
     }
-    List<Long> ids = new ArrayList<>();
-    Set<String> datasets = new HashSet<>();
-    for (ChangeTable.ChangeRow row : table.oldest(tokens.keySet(), BATCH_ROWS)) {
-      ids.add(row.id());
-      datasets.add(row.dataset());
+    changes.leaveOut(unreleased);
+    Set<String> datasets = new HashSet<>(tokens.keySet());
+    datasets.removeAll(unreleased);
+    List<ChangeTable.ChangeRow> rows =
+        datasets.isEmpty() ? List.of() : table.oldest(datasets, BATCH_ROWS);
+    for (ChangeTable.ChangeRow row : rows) {
+      changes.noteChangeRow(row.dataset(), row.id());
+      unreleased.add(row.dataset());
       add(row, changes);
     }
-    boolean drained = ids.size() < BATCH_ROWS;
+    boolean drained = rows.size() < BATCH_ROWS;
     nextBatchMs = drained ? now + intervalMs : now;
-    while (!marks.isEmpty() && (drained || marks.element().lastId() <= ids.get(ids.size() - 1))) {
+    while (!marks.isEmpty()
+        && (drained || marks.element().lastId() <= rows.get(rows.size() - 1).id())) {
       changes.pass(marks.remove().time());
     }
-    if (ids.isEmpty() && changes.datasets().isEmpty() && changes.mark() == 0) {
+    if (changes.datasets().isEmpty() && changes.mark() == 0) {
       return null;
     }
     changes.setPositions(tokens::get);
-    unreleased = ids.isEmpty() ? null : new UnreleasedBatch(changes, ids, datasets);
     return changes;
   }
 
@@ -132,15 +133,13 @@ public final class TableCapture implements Capture {
   }
 
   @Override
-  public void release(Changes changes, Function<String, MetadataRow> permits) {
-    if (unreleased != null && unreleased.changes().equals(changes)) {
-      List<MetadataRow> rows = unreleased.datasets().stream().sorted().map(permits).toList();
-      // Nothing else will tell of these changes, so first save the offsets by which a successor
-      // would notice that Kafka has lost them.
-      metadata.save(rows);
-      table.delete(unreleased.ids(), rows);
-      unreleased = null;
-    }
+  public void release(Map<String, List<Long>> changeRows, Function<String, MetadataRow> permits) {
+    List<MetadataRow> rows = changeRows.keySet().stream().sorted().map(permits).toList();
+    // Nothing else will tell of these changes, so first save the offsets by which a successor
+    // would notice that Kafka has lost them.
+    metadata.save(rows);
+    table.delete(changeRows.values().stream().flatMap(List::stream).sorted().toList(), rows);
+    unreleased.removeAll(changeRows.keySet());
   }
 
   private void inspect(Changes changes) {

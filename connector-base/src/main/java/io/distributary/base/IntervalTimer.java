@@ -1,21 +1,19 @@
-package io.distributary.source.publish;
-
-import io.distributary.base.TimeSource;
+package io.distributary.base;
 
 /** Says when a recurring job is due. It is due at first. */
-final class IntervalTimer {
+public final class IntervalTimer {
   private final TimeSource time;
   private final long intervalMs;
   private long nextMs;
 
-  IntervalTimer(TimeSource time, long intervalMs) {
+  public IntervalTimer(TimeSource time, long intervalMs) {
     this.time = time;
     this.intervalMs = intervalMs;
     this.nextMs = time.elapsedMs();
   }
 
   /** If the job is due, starts the next interval and returns true. */
-  boolean fires() {
+  public boolean fires() {
     long nowMs = time.elapsedMs();
     if (nowMs < nextMs) {
       return false;

@@ -1,0 +1,48 @@
+package io.distributary.source.capture.binlog;
+
+import java.nio.ByteBuffer;
+import java.util.UUID;
+
+/**
+ * A transaction's global id on MySQL.
+ *
+ * @param source the server's UUID, and after a colon any tag
+ */
+record Gtid(String source, long number) {
+  private static final int UUID_BYTES = 16;
+  private static final int UUID_FIELD = 1;
+  private static final int NUMBER_FIELD = 2;
+  private static final int TAG_FIELD = 3;
+
+  static Gtid read(EventBytes event) {
+    // The flags.
+    event.skip(1);
+    return new Gtid(uuid(event.copy(UUID_BYTES)), event.littleEndian(8));
+  }
+
+  /** Its event has a version, a size and an id, and then each field after its own id. */
+  static Gtid readTagged(EventBytes event) {
+    for (int i = 0; i < 3; i++) {
+      event.variableLength();
+    }
+    byte[] uuid = new byte[UUID_BYTES];
+    long number = 0;
+    for (long field = event.variableLength(); field != TAG_FIELD; field = event.variableLength()) {
+      if (field == UUID_FIELD) {
+        for (int i = 0; i < uuid.length; i++) {
+          uuid[i] = (byte) event.variableLength();
+        }
+      } else {
+        long value = event.variableLength();
+        // The lowest bit is the sign.
+        number = field == NUMBER_FIELD ? value >>> 1 : number;
+      }
+    }
+    return new Gtid(uuid(uuid) + ":" + event.text((int) event.variableLength()), number);
+  }
+
+  private static String uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+}

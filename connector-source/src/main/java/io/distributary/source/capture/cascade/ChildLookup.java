@@ -1,0 +1,79 @@
+package io.distributary.source.capture.cascade;
+
+import io.distributary.base.TimeSource;
+import io.distributary.jdbc.KeyPredicates;
+import io.distributary.protocol.BadRecordException;
+import io.distributary.source.connection.ReadDeferredException;
+import io.distributary.source.connection.ViewConnection;
+import io.distributary.source.dataset.KeyCells;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows that referred to given parents in the previous view. From its first query on the
+ * view holds metadata locks, so all of them together get little time.
+ */
+final class ChildLookup {
+  private static final int MOST_ROWS = 100_000;
+  private static final long MOST_MS = 1_000;
+
+  private final ViewConnection view;
+  private final TimeSource time;
+  private int rowsLeft = MOST_ROWS;
+  private @Nullable Long deadlineMs;
+
+  ChildLookup(ViewConnection view, TimeSource time) {
+    this.view = view;
+    this.time = time;
+  }
+
+  /** Empty if the rows are too many, or the view cannot show them. */
+  Optional<List<RowValues>> childrenOf(CascadeLink link, List<List<String>> parents) {
+    List<RowValues> children = new ArrayList<>();
+    try {
+      for (int from = 0; from < parents.size(); from += KeyPredicates.MOST_KEYS) {
+        if (!mayQuery()) {
+          return Optional.empty();
+        }
+        int to = Math.min(parents.size(), from + KeyPredicates.MOST_KEYS);
+        query(link, parents.subList(from, to), rowsLeft - children.size() + 1)
+            .forEach(row -> children.add(new RowValues(row)));
+        if (children.size() > rowsLeft) {
+          return Optional.empty();
+        }
+      }
+    } catch (ReadDeferredException | BadRecordException | ConnectException lockedOrAltered) {
+      return Optional.empty();
+    }
+    rowsLeft -= children.size();
+    return Optional.of(children);
+  }
+
+  /** Outside the view, a query would show the state after the cascade. */
+  private boolean mayQuery() {
+    if (deadlineMs == null && view.hasView()) {
+      deadlineMs = time.elapsedMs() + MOST_MS;
+      view.limitIdleTime(ViewConnection.IDLE_SECONDS_WITH_LOCKS);
+    }
+    return view.hasView() && time.elapsedMs() < Objects.requireNonNull(deadlineMs);
+  }
+
+  private List<List<@Nullable String>> query(
+      CascadeLink link, List<List<String>> parents, int limit) {
+    LinkedTable child = link.child;
+    String sql =
+        "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
+            .formatted(
+                KeyCells.selectList("", child.columns()),
+                child.name().quoted(),
+                KeyPredicates.anyOf("", link.childColumns(), parents),
+                limit);
+    return view.call(
+        "look up the rows that a cascade reached",
+        connection -> KeyCells.query(connection, sql, child.columns()));
+  }
+}
