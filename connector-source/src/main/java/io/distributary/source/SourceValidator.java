@@ -126,7 +126,7 @@ final class SourceValidator {
     validation.check(
         pools.areSeparate() ? MetadataConnection.URL : ConnectionSettings.URL,
         () -> {
-          new MetadataCheck(pools).run();
+          new MetadataCheck(pools).requireMetadata();
           checkOwners(datasets, topics, server);
         });
   }
@@ -175,6 +175,7 @@ final class SourceValidator {
       case BINLOG -> {
         BinlogServer.require(connection, layouts.values());
         BinlogServer.requireAccess(config, connection);
+        new MetadataCheck(pools).requireBarrier(connection);
       }
       case TABLE -> {
         TriggerCoverage coverage =

@@ -63,6 +63,30 @@ class MetadataServerTest {
   }
 
   @Test
+  void aServerThatNeedsTheBarrierMustTakeItsWrite() {
+    boolean mariaDb = f.mysql.isMariaDb();
+    String cause = mariaDb ? "binlog_optimize_thread_scheduling" : "gtid_mode";
+    try (MySqlServer server = new MySqlServer("--" + cause + "=OFF").start();
+        Fixture own = keepMetadataOn(METADATA, new Fixture(server))) {
+      own.table(1);
+      own.sql(
+          "CREATE USER reader IDENTIFIED BY 'pw'",
+          "GRANT SELECT ON " + own.name + ".* TO reader",
+          "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader");
+      own.with("connection.user", "reader").with("connection.password", "pw");
+      server.setReadOnly(true);
+      assertThat(own.validate().get("capture")).contains("read-only", cause + "=ON");
+      server.setReadOnly(false);
+      assertThat(own.validate().get("connection.user")).contains(cause + "=ON", "GRANT CREATE");
+      own.sql("GRANT CREATE, SELECT, INSERT, UPDATE, DELETE ON distributary.* TO reader");
+      assertThat(own.validate()).isEmpty();
+      ModelReplica replica = own.startAndReplicate();
+      own.sql("UPDATE t SET v='b'");
+      own.awaitEqual(replica);
+    }
+  }
+
+  @Test
   void theSourcesLoginGoesToNoOtherAddress() {
     try (TcpProxy elsewhere = new TcpProxy(METADATA.port())) {
       f.with(URL, "jdbc:mysql://" + elsewhere.address());

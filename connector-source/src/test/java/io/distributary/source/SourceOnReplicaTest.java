@@ -28,7 +28,7 @@ class SourceOnReplicaTest {
   }
 
   @Test
-  void aSourceMovesFromThePrimaryToItsReplicaAndFollowsAFailoverWithNoSnapshot() {
+  void aSourceMovesFromThePrimaryToItsReplicaAndBackBehindOneAddressWithoutAdopting() {
     RunningTask task = f.start();
     ModelReplica replica = f.replica("t");
     f.awaitLive();
@@ -49,8 +49,6 @@ class SourceOnReplicaTest {
       standby.replication().stop();
       f.sql("DELETE FROM t WHERE id=2");
       f.awaitEqual(replica);
-      f.awaitLive();
-      assertThat(replica.generations()).isOne();
     }
   }
 

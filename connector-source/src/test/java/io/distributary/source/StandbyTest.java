@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.distributary.sandbox.Await;
 import io.distributary.source.admin.SourceAdmin;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two tasks of one connector name, as a rebalance leaves them for a while. */
@@ -12,6 +13,7 @@ class StandbyTest {
   @AutoClose private final Fixture f = new Fixture();
 
   @Test
+  @Tag("long")
   void aTaskThatLostItsDatasetsTakesThemBackOnceTheOtherStopsOrFallsSilentAndReportsNothing() {
     f.table(2);
     SourceAdmin admin = f.admin();

@@ -12,19 +12,18 @@ final class ProgressSaver {
 
   // Each save goes through the binlog, so a task with many datasets saves each less often.
   private static final long BUSY_MS_A_DATASET = 25;
-  private static final long IDLE_MS_A_DATASET = 300;
 
   private final MetadataStore metadata;
   private final List<DatasetPublisher> datasets;
   private final long busyEveryMs;
   private final long idleEveryMs;
 
-  ProgressSaver(MetadataStore metadata, List<DatasetPublisher> datasets, long heartbeatMs) {
+  ProgressSaver(MetadataStore metadata, List<DatasetPublisher> datasets, long idleEveryMs) {
     this.metadata = metadata;
     // Rows are locked in this order, as in a claim.
     this.datasets = datasets.stream().sorted(Comparator.comparing(DatasetPublisher::name)).toList();
     this.busyEveryMs = Math.max(SHORTEST_INTERVAL_MS, BUSY_MS_A_DATASET * datasets.size());
-    this.idleEveryMs = Math.max(heartbeatMs, IDLE_MS_A_DATASET * datasets.size());
+    this.idleEveryMs = idleEveryMs;
   }
 
   /** Saves the decisions that nothing may be built on while they are only in memory. */

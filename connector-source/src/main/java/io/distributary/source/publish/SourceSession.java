@@ -105,7 +105,7 @@ public final class SourceSession implements AutoCloseable {
       }
       MetadataStore metadata = clients.metadata();
       long heartbeatMs = config.getInt(SourceConfig.HEARTBEAT_INTERVAL);
-      this.saver = new ProgressSaver(metadata, publishers, heartbeatMs);
+      this.saver = new ProgressSaver(metadata, publishers, config.idleSaveMs(publishers.size()));
       // The first message would hide that a topic had lost records.
       saver.saveUrgent();
 
