@@ -3,6 +3,8 @@ package io.distributary.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.jdbc.Sql;
+import io.distributary.sandbox.MySqlFlavor;
+import io.distributary.sandbox.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -88,6 +90,36 @@ class CascadesTest {
     f.awaitEqual(replica);
     f.requireNoDoubt(replica);
     assertThat(replica.changedKeys()).containsOnly("1", "3");
+  }
+
+  /**
+   * MariaDB logs a delete from a table with system versioning as an update. MySQL has no such
+   * tables.
+   */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        ", s TIMESTAMP(6) AS ROW START, e TIMESTAMP(6) AS ROW END, later TIMESTAMP NULL, PERIOD FOR SYSTEM_TIME (s, e)"
+      })
+  void aCascadeFromAVersionedParentArrives(String period) {
+    try (MySqlServer server = new MySqlServer(MySqlFlavor.MARIADB).start();
+        Fixture own = new Fixture(server)) {
+      own.sql(
+          "CREATE TABLE top (id INT PRIMARY KEY, name TEXT, UNIQUE (name)"
+              + period
+              + ") WITH SYSTEM VERSIONING",
+          "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES top (id)"
+              + CASCADE
+              + ")",
+          "INSERT INTO top (id) VALUES (1), (2)",
+          "INSERT INTO t VALUES (1,1), (2,2)");
+      ModelReplica replica = own.startAndReplicate();
+      own.sql("UPDATE top SET name=id", "DELETE FROM top WHERE id=1");
+      own.awaitEqual(replica);
+      own.requireNoDoubt(replica);
+      assertThat(replica.changedKeys()).containsOnly("1");
+    }
   }
 
   /** Keys of few values, so that rows move, come back and are reached twice within one cut. */

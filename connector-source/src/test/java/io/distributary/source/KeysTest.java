@@ -86,12 +86,15 @@ class KeysTest {
     if (capture.equals("table")) {
       f.installTriggers();
     }
-    f.start();
+    RunningTask task = f.start();
     List<ModelReplica> replicas =
         IntStream.range(0, cases.size()).mapToObj(i -> f.replica("k" + i)).toList();
     replicas.forEach(replica -> replica.awaitSnapshots(1));
 
+    // A cut that began during an insert would rightly find no row yet.
+    task.pause();
     f.sql(fill.toArray(String[]::new));
+    task.resume();
     for (ModelReplica replica : replicas) {
       String type = cases.get(replicas.indexOf(replica))[0];
       replica.awaitAsserted(() -> assertThat(replica.rows()).as(type).hasSize(3));

@@ -14,6 +14,7 @@ import io.distributary.source.config.SourceConfig;
 import io.distributary.source.connection.ReadRunner;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -216,6 +217,23 @@ class ViewsTest {
       assertThat(reader.readSome(new HashSet<>(Set.of(List.of("1"), List.of("500"))), 2))
           .hasSize(2);
       assertThat(rowsRead.get() - before).isLessThan(500);
+    }
+  }
+
+  @Test
+  void aTaskThatStartsWhileAViewsTableIsLockedOwesNoSnapshot() throws SQLException {
+    f.sql(SCHEMA);
+    view(
+        "SELECT g.id, COUNT(*) n FROM games g JOIN reviews r ON r.game_id=g.id GROUP BY g.id",
+        "reviews.game_id=games.id");
+    RunningTask first = f.start();
+    ModelReplica replica = f.replica("t");
+    replica.awaitSnapshots(1);
+    first.close();
+    try (Connection locker = f.mysql.connect(f.name)) {
+      Sql.execute(locker, "LOCK TABLES reviews WRITE");
+      f.start();
+      f.requireNoDoubt(replica);
     }
   }
 

@@ -16,7 +16,7 @@ import java.util.function.IntFunction;
  *
  * @param rows how many rows each table starts with
  */
-public record RandomWorkload(MySqlServer server, String database, int rows) {
+public record RandomWorkload(MySqlServer server, String database, int rows) implements Workload {
   /** A numeric key. */
   public static final String ACCOUNTS = "accounts";
 
@@ -61,8 +61,13 @@ public record RandomWorkload(MySqlServer server, String database, int rows) {
     return this;
   }
 
-  /** Makes one change, to one row or several. */
-  void change(Connection connection, Random random) throws SQLException {
+  @Override
+  public Connection connect() throws SQLException {
+    return server.connect(database);
+  }
+
+  @Override
+  public void change(Connection connection, Random random) throws SQLException {
     RandomChange change = draw(random);
     try (PreparedStatement statement = connection.prepareStatement(change.sql())) {
       change.bind(statement);

@@ -178,6 +178,26 @@ public final class Scenario implements AutoCloseable {
     connectors.remove(connector);
   }
 
+  /**
+   * The dataset's topic, once the source has published all commits so far and any snapshot that it
+   * owes.
+   */
+  public DatasetHistory history(String dataset) {
+    long nowMs = System.currentTimeMillis();
+    String state =
+        "SELECT JSON_VALUE(state, '$.progress.caughtUpMs') > %d AND JSON_VALUE(state, '$.progress.whole.id') >= JSON_VALUE(state, '$.generation')"
+                .formatted(nowMs)
+            + " AND JSON_TYPE(JSON_EXTRACT(state, '$.doubt')) = 'NULL' FROM distributary.datasets WHERE JSON_VALUE(state, '$.topic') = '%s'"
+                .formatted(topic(dataset));
+    Await.until(
+        "the source to publish all of " + dataset,
+        () -> {
+          connectors.forEach(connect()::requireNoFailure);
+          return stack.mysql().query(state).contains(List.of("1"));
+        });
+    return DatasetHistory.of(topics(), topic(dataset));
+  }
+
   /** A source table's rows. */
   public StoredRows table(String table) {
     return MySqlRows.table(stack.mysql(), database(), table);

@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Threads that run a {@link RandomWorkload}'s transactions until closed, through any outage. */
+/** Threads that run a {@link Workload}'s transactions until closed, through any outage. */
 public final class WorkloadWriters implements AutoCloseable {
   private static final int THREADS = 2;
   private static final int MOST_CHANGES = 6;
@@ -19,19 +19,19 @@ public final class WorkloadWriters implements AutoCloseable {
   // A pattern for SQLSTATE.
   private static final String LOST_CONNECTION_OR_DEADLOCK = "(08|40).*";
 
-  private final RandomWorkload workload;
+  private final Workload workload;
   private final Duration pause;
   private final List<FutureTask<?>> threads = new ArrayList<>();
   private final AtomicLong commits = new AtomicLong();
   private volatile boolean closed;
 
-  private WorkloadWriters(RandomWorkload workload, Duration pause) {
+  private WorkloadWriters(Workload workload, Duration pause) {
     this.workload = workload;
     this.pause = pause;
   }
 
   /** Each thread pauses this long after a transaction; with zero they write flat out. */
-  public static WorkloadWriters start(RandomWorkload workload, Random random, Duration pause) {
+  public static WorkloadWriters start(Workload workload, Random random, Duration pause) {
     WorkloadWriters writers = new WorkloadWriters(workload, pause);
     for (int i = 0; i < THREADS; i++) {
       Random own = new Random(random.nextLong());
@@ -63,7 +63,7 @@ public final class WorkloadWriters implements AutoCloseable {
 
   private void write(Random random) throws SQLException, InterruptedException {
     while (!closed) {
-      try (Connection connection = workload.server().connect(workload.database())) {
+      try (Connection connection = workload.connect()) {
         connection.setAutoCommit(false);
         while (!closed) {
           transact(connection, random);

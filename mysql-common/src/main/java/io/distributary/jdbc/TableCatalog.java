@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,10 @@ public final class TableCatalog {
           ("(?m)^\\s*CONSTRAINT %1$s FOREIGN KEY %2$s REFERENCES ((?:%1$s\\.)?%1$s) %2$s"
                   + "(?: ON DELETE %3$s)?(?: ON UPDATE %3$s)?")
               .formatted(NAME, NAMES, RULE));
+  private static final Pattern VERSIONED =
+      Pattern.compile("(?m)^\\) ENGINE=.* WITH SYSTEM VERSIONING$");
+  private static final Pattern SYSTEM_PERIOD =
+      Pattern.compile("(?m)^\\s*PERIOD FOR SYSTEM_TIME " + NAMES);
   private static final String OF_TABLE = " WHERE TABLE_SCHEMA=? AND TABLE_NAME=?";
 
   private TableCatalog() {}
@@ -88,7 +93,8 @@ public final class TableCatalog {
             FOREIGN_KEY.matcher(definition).results().map(key -> foreignKey(key, name)).toList(),
             triggers,
             header.engine(),
-            header.comment()));
+            header.comment(),
+            rowEnd(definition)));
   }
 
   /** The tables of a database that this user can see, by name, without SQL views. */
@@ -196,6 +202,14 @@ public final class TableCatalog {
         names(key.group(3)),
         rule(key.group(4)),
         rule(key.group(5)));
+  }
+
+  private static @Nullable String rowEnd(String definition) {
+    if (!VERSIONED.matcher(definition).find()) {
+      return null;
+    }
+    Matcher period = SYSTEM_PERIOD.matcher(definition);
+    return period.find() ? names(period.group(1)).get(1) : "row_end";
   }
 
   private static String rule(@Nullable String declared) {

@@ -2,6 +2,7 @@ package io.distributary.jdbc;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the server says of a table.
@@ -12,6 +13,8 @@ import java.util.Optional;
  * @param foreignKeys those that this table declares
  * @param triggers their names; MySQL shows them only to a user with the TRIGGER privilege
  * @param engine empty for an SQL view
+ * @param rowEnd in a table with MariaDB's system versioning, the column that says when a row's
+ *     version ended, which may be hidden; else null
  */
 public record TableDescription(
     TableName name,
@@ -21,7 +24,8 @@ public record TableDescription(
     List<ForeignKey> foreignKeys,
     List<String> triggers,
     String engine,
-    String comment) {
+    String comment,
+    @Nullable String rowEnd) {
 
   /** One column of an index. {@code prefixLength} is 0 if the whole value is indexed. */
   public record KeyPart(Column column, int prefixLength, boolean descending) {}

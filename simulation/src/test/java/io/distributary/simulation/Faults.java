@@ -53,7 +53,11 @@ final class Faults {
   <T> T read(String what, Supplier<T> read) {
     if (strikes()) {
       trace.accept("the server defers " + what);
-      throw new ReadDeferredException(what, random.nextBoolean());
+      throw new ReadDeferredException(
+          what,
+          random.nextBoolean()
+              ? ReadDeferredException.Hindrance.TIME_LIMIT
+              : ReadDeferredException.Hindrance.LOCK);
     }
     return call(what, read);
   }

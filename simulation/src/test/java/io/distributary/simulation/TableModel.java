@@ -46,7 +46,8 @@ final class TableModel {
             List.of(),
             List.of(),
             "InnoDB",
-            "");
+            "",
+            null);
     WatchedColumns key =
         new WatchedColumns(
             description, List.of(ID), WatchedColumns.On.ANY_CHANGE, new WatchedColumns.Keys());

@@ -1,5 +1,6 @@
 package io.distributary.source.catalog;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableDescription;
@@ -8,9 +9,9 @@ import io.distributary.source.catalog.ViewScope.TableColumn;
 import io.distributary.source.catalog.ViewScope.TableUse;
 import io.distributary.source.config.ViewSpec;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -82,12 +83,12 @@ final class ViewColumns {
   /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
   static List<Column> probe(ViewSpec view, String query, Connection connection)
       throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      ResultSetMetaData result =
-          statement
-              .executeQuery("SELECT * FROM (" + query + "\n) v WHERE FALSE LIMIT 0")
-              .getMetaData();
+    // Preparing a query, unlike running it, does not wait for LOCK TABLES.
+    try (PreparedStatement statement =
+        connection
+            .unwrap(JdbcConnection.class)
+            .serverPrepareStatement("SELECT * FROM (" + query + "\n) v WHERE FALSE LIMIT 0")) {
+      ResultSetMetaData result = statement.getMetaData();
       List<Column> columns = new ArrayList<>();
       for (int i = 1; i <= result.getColumnCount(); i++) {
         columns.add(Column.of(result.getColumnLabel(i), ColumnType.parse(widest(result, i)), true));

@@ -119,8 +119,8 @@ public final class BackgroundConnections implements ReadRunner, Executor, AutoCl
                 .map(table -> ", (SELECT 1 FROM " + table.quoted() + " LIMIT 0)")
                 .collect(Collectors.joining());
     try {
-      pool.call("probe a table's lock", connection -> Sql.query(connection, probe, row -> true));
-    } catch (ReadDeferredException locked) {
+      execute("probe a table's lock", probe);
+    } catch (RuntimeException lockedOrGone) {
       kill(id);
     }
   }
@@ -129,10 +129,19 @@ public final class BackgroundConnections implements ReadRunner, Executor, AutoCl
   private void kill(long id) {
     try {
       if (running.contains(id)) {
-        pool.call("end a read", connection -> Sql.update(connection, "KILL QUERY " + id));
+        execute("end a read", "KILL QUERY " + id);
       }
     } catch (RuntimeException itsTimeLimitEndsIt) {
       running.remove(id);
     }
+  }
+
+  private void execute(String doing, String sql) {
+    pool.call(
+        doing,
+        connection -> {
+          Sql.execute(connection, sql);
+          return true;
+        });
   }
 }

@@ -1,5 +1,6 @@
 package io.distributary.source.connection;
 
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.JdbcConnection;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
@@ -76,8 +77,17 @@ final class LimitedPool implements AutoCloseable {
     SqlFailure failure = SqlFailure.of(e);
     return failure.kind() == SqlFailure.Kind.TRANSIENT
         ? new ReadDeferredException(
-            "Cannot " + doing + ": " + failure.message(), failure.ranOutOfTime())
+            "Cannot " + doing + ": " + failure.message(), hindranceOf(failure))
         : failure.toException(doing);
+  }
+
+  private static ReadDeferredException.Hindrance hindranceOf(SqlFailure failure) {
+    if (failure.ranOutOfTime()) {
+      return ReadDeferredException.Hindrance.TIME_LIMIT;
+    }
+    return failure.code() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT
+        ? ReadDeferredException.Hindrance.LOCK
+        : ReadDeferredException.Hindrance.OTHER;
   }
 
   private void prepare(Connection connection) throws SQLException {

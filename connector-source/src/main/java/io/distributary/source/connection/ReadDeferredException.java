@@ -7,14 +7,22 @@ package io.distributary.source.connection;
 public final class ReadDeferredException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final boolean tookTooLong;
+  private final Hindrance hindrance;
 
-  public ReadDeferredException(String message, boolean tookTooLong) {
-    super(message, null, false, false);
-    this.tookTooLong = tookTooLong;
+  /** What kept the read from its result. */
+  public enum Hindrance {
+    /** The server's limit on its time. On MySQL that also ends a short wait for a lock. */
+    TIME_LIMIT,
+    LOCK,
+    OTHER
   }
 
-  public boolean tookTooLong() {
-    return tookTooLong;
+  public ReadDeferredException(String message, Hindrance hindrance) {
+    super(message, null, false, false);
+    this.hindrance = hindrance;
+  }
+
+  public Hindrance hindrance() {
+    return hindrance;
   }
 }

@@ -129,7 +129,7 @@ final class DatasetReads {
   }
 
   private void wasDeferred(ReadDeferredException cause) {
-    pace.wasDeferred(cause.tookTooLong());
+    pace.wasDeferred(cause.hindrance() == ReadDeferredException.Hindrance.TIME_LIMIT);
     long nowMs = time.elapsedMs();
     if (failingSinceMs == null) {
       failingSinceMs = nowMs;

@@ -2,6 +2,7 @@ package io.distributary.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.harness.CliArchive;
 import io.distributary.sandbox.ExternalCommand;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.Program;
@@ -12,21 +13,22 @@ import org.junit.jupiter.api.Test;
 class CliArchiveTest {
   @Test
   void matchesItsChecksumAndHasACleanLauncher() {
-    ExternalCommand check = new ExternalCommand("sha512sum", "--check", Cli.ARCHIVE + ".sha512");
-    assertThat(check.in(Cli.ARCHIVE.getParent()).run())
-        .startsWith(Cli.ARCHIVE.getFileName() + ": ");
+    ExternalCommand check =
+        new ExternalCommand("sha512sum", "--check", CliArchive.FILE + ".sha512");
+    assertThat(check.in(CliArchive.FILE.getParent()).run())
+        .startsWith(CliArchive.FILE.getFileName() + ": ");
     assertThat(
             Program.find("shellcheck", "shellcheck")
-                .command(Cli.HOME.resolve("bin/distributary"))
+                .command(CliArchive.HOME.resolve("bin/distributary"))
                 .run())
         .isEmpty();
   }
 
   @Test
   void givesTheLicenceOfEachLibrary() throws IOException {
-    String listed = Files.readString(Cli.HOME.resolve("doc/THIRD-PARTY.md"));
-    assertThat(Cli.HOME.resolve("doc/LICENSE")).content().contains("Apache License");
-    assertThat(Io.list(Cli.HOME.resolve("lib")))
+    String listed = Files.readString(CliArchive.HOME.resolve("doc/THIRD-PARTY.md"));
+    assertThat(CliArchive.HOME.resolve("doc/LICENSE")).content().contains("Apache License");
+    assertThat(Io.list(CliArchive.HOME.resolve("lib")))
         .map(jar -> jar.getFileName().toString().replaceFirst("-\\d.*", ""))
         .contains("distributary-cli", "kafka-clients")
         .filteredOn(name -> !name.startsWith("distributary-") && !listed.contains("`" + name + "`"))

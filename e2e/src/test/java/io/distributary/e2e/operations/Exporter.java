@@ -2,6 +2,7 @@ package io.distributary.e2e.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.distributary.harness.CliArchive;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.MavenArtifacts;
 import io.distributary.sandbox.Ports;
@@ -25,7 +26,7 @@ final class Exporter {
         + "="
         + address
         + ":"
-        + Cli.HOME.resolve("monitoring/jmx-exporter.yml");
+        + CliArchive.HOME.resolve("monitoring/jmx-exporter.yml");
   }
 
   /** Our own metrics, in Prometheus's text format. */

@@ -3,6 +3,7 @@ package io.distributary.e2e.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.harness.CliArchive;
 import io.distributary.harness.Config;
 import io.distributary.harness.Project;
 import io.distributary.harness.Scenario;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.Test;
 /** What an operator sees, in the metrics, in {@code status} and on its page, as things go wrong. */
 class MonitoringTest {
   private static final int ROWS = 3000;
-  private static final Path RULES = Cli.HOME.resolve("monitoring/alerts.yml");
+  private static final Path RULES = CliArchive.HOME.resolve("monitoring/alerts.yml");
   private static final Program PROMTOOL = Program.find("promtool", "prometheus");
 
   private final Exporter exporter = new Exporter();

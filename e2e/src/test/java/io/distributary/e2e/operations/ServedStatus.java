@@ -1,6 +1,7 @@
 package io.distributary.e2e.operations;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.harness.CliArchive;
 import io.distributary.sandbox.ExternalCommand;
 import io.distributary.sandbox.Http;
 import io.distributary.sandbox.ServerProcess;
@@ -24,7 +25,7 @@ final class ServedStatus extends ServerProcess {
 
   @Override
   protected ExternalCommand prepare() {
-    return Cli.command("status", connectUrl, "--serve", "--interval=1", "--port=" + port());
+    return CliArchive.command("status", connectUrl, "--serve", "--interval=1", "--port=" + port());
   }
 
   @Override

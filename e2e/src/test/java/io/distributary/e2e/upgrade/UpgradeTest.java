@@ -6,6 +6,7 @@ import static io.distributary.e2e.upgrade.ProducerLoad.SHARDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.e2e.operations.Cli;
+import io.distributary.harness.CliArchive;
 import io.distributary.harness.Config;
 import io.distributary.harness.Project;
 import io.distributary.harness.RandomWorkload;
@@ -170,7 +171,7 @@ class UpgradeTest {
 
     Config triggered =
         sinks.source(COUNTERS).with("topic.partitions", PARTITIONS).with("capture", "table");
-    Path releasedCli = Cli.unpack(Release.archive("cli")).resolve("bin/distributary");
+    Path releasedCli = CliArchive.unpack(Release.archive("cli")).resolve("bin/distributary");
     String triggers =
         new ExternalCommand(releasedCli, "triggers", "--timeout=60")
             .add(triggered.with("name", "triggered").saved())

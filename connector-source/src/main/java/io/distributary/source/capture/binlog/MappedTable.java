@@ -29,6 +29,7 @@ final class MappedTable {
   private final int[] linkedPositions;
   private final RowImage first;
   private final RowImage second;
+  private final VersionedRows versioned;
 
   /** The kinds of row event. */
   enum RowOperation {
@@ -60,6 +61,7 @@ final class MappedTable {
     this.cells = new CellType[codes.remaining()];
     Arrays.setAll(cells, i -> CellType.read(codes.nextByte(), meta));
     this.watched = new Column[cells.length];
+    this.versioned = new VersionedRows(subscriptions.get(0).watch().table(), cells);
     this.first = new RowImage(cells, watched);
     this.second = new RowImage(cells, watched);
     this.watches = subscriptions.stream().map(this::watch).toList();
@@ -92,11 +94,15 @@ final class MappedTable {
       if (rows.remaining() == left) {
         throw new IllegalArgumentException("empty image");
       }
+      RowOperation meant =
+          operation.isUpdate() && versioned.isDelete(first, second, rows)
+              ? RowOperation.DELETE
+              : operation;
       for (Watch watch : watches) {
-        report(operation, watch, rows, listener);
+        report(meant, watch, rows, listener);
       }
       if (linked != null) {
-        reportLinked(operation, linked, listener);
+        reportLinked(meant, linked, listener);
       }
     }
   }

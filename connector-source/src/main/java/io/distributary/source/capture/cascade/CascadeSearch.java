@@ -27,7 +27,7 @@ final class CascadeSearch {
   }
 
   /** Returns the first replay that needs no further rows. */
-  CascadeReplay run() {
+  CascadeReplay run() throws InterruptedException {
     events.stream()
         .collect(
             Collectors.groupingBy(
@@ -49,7 +49,7 @@ final class CascadeSearch {
   }
 
   /** Returns whether it found any rows. */
-  private boolean fetch(CascadeLink link, Set<List<String>> parents) {
+  private boolean fetch(CascadeLink link, Set<List<String>> parents) throws InterruptedException {
     Set<List<String>> before = asked.computeIfAbsent(link, any -> new HashSet<>());
     List<List<String>> fresh = parents.stream().filter(before::add).toList();
     if (fresh.isEmpty() || failed.contains(link.child)) {

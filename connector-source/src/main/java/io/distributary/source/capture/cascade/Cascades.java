@@ -107,7 +107,7 @@ public final class Cascades implements AutoCloseable {
   }
 
   /** All events that the next view may show have been noted. */
-  public void endCut(Changes into) {
+  public void endCut(Changes into) throws InterruptedException {
     boolean searches = !Collections.disjoint(previous.served(), fallback.datasets().keySet());
     finish(searches ? search(into) : Set.of(), into);
     HeldView used = previous;
@@ -122,7 +122,7 @@ public final class Cascades implements AutoCloseable {
   }
 
   /** Returns the datasets whose changed rows it has all named. */
-  private Set<String> search(Changes into) {
+  private Set<String> search(Changes into) throws InterruptedException {
     CascadeReplay replay;
     try {
       replay =

@@ -21,6 +21,11 @@ final class ChildLookup {
   private static final int MOST_ROWS = 100_000;
   private static final long MOST_MS = 1_000;
 
+  /** A lock is waited for only while this much of the time is left for other tables. */
+  private static final long RESERVE_MS = 300;
+
+  private static final long LOCK_POLL_MS = 10;
+
   private final ViewConnection view;
   private final TimeSource time;
   private int rowsLeft = MOST_ROWS;
@@ -32,7 +37,8 @@ final class ChildLookup {
   }
 
   /** Empty if the rows are too many, or the view cannot show them. */
-  Optional<List<RowValues>> childrenOf(CascadeLink link, List<List<String>> parents) {
+  Optional<List<RowValues>> childrenOf(CascadeLink link, List<List<String>> parents)
+      throws InterruptedException {
     List<RowValues> children = new ArrayList<>();
     try {
       for (int from = 0; from < parents.size(); from += KeyPredicates.MOST_KEYS) {
@@ -63,7 +69,7 @@ final class ChildLookup {
   }
 
   private List<List<@Nullable String>> query(
-      CascadeLink link, List<List<String>> parents, int limit) {
+      CascadeLink link, List<List<String>> parents, int limit) throws InterruptedException {
     LinkedTable child = link.child;
     String sql =
         "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
@@ -72,8 +78,19 @@ final class ChildLookup {
                 child.name().quoted(),
                 KeyPredicates.anyOf("", link.childColumns(), parents),
                 limit);
-    return view.call(
-        "look up the rows that a cascade reached",
-        connection -> KeyCells.query(connection, sql, child.columns()));
+    while (true) {
+      try {
+        return view.call(
+            "look up the rows that a cascade reached",
+            connection -> KeyCells.query(connection, sql, child.columns()));
+      } catch (ReadDeferredException e) {
+        // Even DDL that lets writes go on locks its table for a moment.
+        if (e.hindrance() == ReadDeferredException.Hindrance.OTHER
+            || time.elapsedMs() + RESERVE_MS > Objects.requireNonNull(deadlineMs)) {
+          throw e;
+        }
+        time.sleep(LOCK_POLL_MS);
+      }
+    }
   }
 }
