@@ -185,8 +185,8 @@ class BinlogTest {
   }
 
   @Test
-  void aPurgeAResetAndACrashAreDoubtsButACleanRestartIsNot() {
-    try (MySqlServer server = new MySqlServer().start();
+  void aPurgeAResetAndACrashWithoutSyncsAreDoubtsButACleanRestartIsNot() {
+    try (MySqlServer server = new MySqlServer("--sync-binlog=0").start();
         Fixture own = new Fixture(server)) {
       own.table(9);
       RunningTask task = own.start();
@@ -205,14 +205,8 @@ class BinlogTest {
       replica.awaitSnapshots(2);
 
       task.close();
-      own.sql("DELETE FROM t WHERE id=2", "FLUSH BINARY LOGS");
-      Await.until(
-          "the purge",
-          () -> {
-            List<List<String>> files = server.query("SHOW BINARY LOGS");
-            server.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
-            return files.size() == 1;
-          });
+      own.sql("DELETE FROM t WHERE id=2");
+      Fixture.purgeBinlog(server);
       task = own.start();
       own.awaitEqual(replica);
 

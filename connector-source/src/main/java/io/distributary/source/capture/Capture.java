@@ -30,6 +30,23 @@ public interface Capture extends AutoCloseable {
 
   default void closeView() {}
 
+  /**
+   * Marks how far the server has come, so that no read so far has shown a later commit. Null if
+   * this capture has no use for that.
+   */
+  default @Nullable String readBound() {
+    return null;
+  }
+
+  /**
+   * Takes the {@link #readBound}s of earlier sessions by dataset, after {@link #start} and before
+   * the first {@link #take}. An empty text says that some are not known. Returns the datasets that
+   * are in doubt because the server may have lost what those reads showed, each with the reason.
+   */
+  default Map<String, String> findLosses(Map<String, Set<String>> readBounds) {
+    return Map.of();
+  }
+
   /** Waits until {@link #take} may have something, but no longer than this. */
   void await(long ms) throws InterruptedException;
 

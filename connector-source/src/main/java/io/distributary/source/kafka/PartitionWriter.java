@@ -39,6 +39,10 @@ final class PartitionWriter implements Callback {
     this.nextOffset = start.offset();
   }
 
+  int number() {
+    return partition;
+  }
+
   /** How many messages were sent, which is also the next one's sequence number. */
   long sent() {
     return sent;

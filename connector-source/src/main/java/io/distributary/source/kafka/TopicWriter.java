@@ -32,6 +32,7 @@ public final class TopicWriter implements Deliveries {
   private final String identity;
   private final String source;
   private final List<Header> sourceHeader;
+  private final ReadBoundHeader readBound;
   private final byte[] beforeSeq;
   private final PartitionWriter[] partitions;
   private final JsonBuffer out = new JsonBuffer();
@@ -49,6 +50,7 @@ public final class TopicWriter implements Deliveries {
     this.identity = row.state().identity();
     this.beforeSeq = Origin.bytesBeforeSeq(dataset, row.epoch());
     List<PartitionEnd> ends = row.state().acknowledged();
+    this.readBound = new ReadBoundHeader(ends.size());
     this.partitions = new PartitionWriter[ends.size()];
     Arrays.setAll(
         partitions, i -> new PartitionWriter(producer, topic.name(), i, row.epoch(), ends.get(i)));
@@ -65,6 +67,11 @@ public final class TopicWriter implements Deliveries {
 
   public void update(TopicFacts fresher) {
     topic = fresher;
+  }
+
+  /** The rows that are sent from now on were read within this bound. */
+  public void setReadBound(String bound) {
+    readBound.update(bound);
   }
 
   /**
@@ -150,8 +157,20 @@ public final class TopicWriter implements Deliveries {
             .add(message, 1, message.length)
             .take();
     requireFits(value.length, key == null ? 0 : key.length);
-    partition.send(key, value, timestamp, key == null ? sourceHeader : null);
+    partition.send(
+        key,
+        value,
+        timestamp,
+        key == null
+            ? sourceHeader
+            : readBound.next(partition.number(), spareBytes(value.length + key.length)));
     return value.length;
+  }
+
+  private long spareBytes(int recordBytes) {
+    return Math.min(producer.maxRequestBytes(), topic.maxMessageBytes())
+        - FRAMING_BYTES
+        - recordBytes;
   }
 
   private void requireFits(int valueBytes, int keyBytes) {

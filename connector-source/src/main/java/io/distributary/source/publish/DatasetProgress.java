@@ -43,6 +43,7 @@ final class DatasetProgress {
   private long doubtedMs;
   private @Nullable String problem;
 
+  private String readBound;
   private @Nullable String position;
   private @Nullable Snapshot running;
   private @Nullable Snapshot whole;
@@ -76,6 +77,7 @@ final class DatasetProgress {
     this.snapshotId = state.snapshot();
     this.doubt = state.doubt();
     this.problem = state.problem();
+    this.readBound = state.readBound();
     this.saved = state.progress();
     this.acknowledged = saved;
     this.acknowledgedEnds = state.acknowledged();
@@ -164,6 +166,14 @@ final class DatasetProgress {
     }
   }
 
+  /**
+   * No read so far has shown more than this. It replaces the predecessors' bound, so check that
+   * first.
+   */
+  void readWithin(String bound) {
+    readBound = bound;
+  }
+
   void changesSent(long bytes) {
     bytesSinceSnapshot += bytes;
     publishedMs = time.nowMs();
@@ -237,6 +247,7 @@ final class DatasetProgress {
             snapshotId,
             doubt,
             problem,
+            readBound,
             acknowledged,
             acknowledgedEnds));
   }

@@ -15,6 +15,7 @@ import io.distributary.source.state.DatasetState;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class DatasetPublisher {
   private final DatasetDefinition definition;
   private final DatasetReads reads;
   private final DatasetChanges changes;
+  private Supplier<@Nullable String> readBounds = () -> null;
 
   /**
    * When to compare the layout with the server's tables; null for never. No read starts till then.
@@ -48,7 +50,9 @@ final class DatasetPublisher {
     this.metrics = metrics;
     this.time = time;
     this.definition = new DatasetDefinition(spec, progress, database, exclusions);
-    this.reads = new DatasetReads(spec.name(), database.background(), time, this::requestRecheck);
+    this.reads =
+        new DatasetReads(
+            spec.name(), database.background(), time, this::requestRecheck, this::noteReadBound);
     this.changes = new DatasetChanges(progress, writer, metrics, reads);
     this.recheckMs = time.elapsedMs();
   }
@@ -85,6 +89,10 @@ final class DatasetPublisher {
   /** Why the dataset is unusable, unless it only waits for a table. */
   @Nullable ConnectException fault() {
     return definition.fault();
+  }
+
+  void takeReadBoundsFrom(Supplier<@Nullable String> capture) {
+    readBounds = capture;
   }
 
   void requestRecheck() {
@@ -185,6 +193,14 @@ final class DatasetPublisher {
 
   void updateMetrics(long snapshotIntervalMs) {
     metrics.update(progress.row().state(), snapshotIntervalMs, changes.size());
+  }
+
+  private void noteReadBound() {
+    String bound = readBounds.get();
+    if (bound != null) {
+      progress.readWithin(bound);
+      writer.setReadBound(bound);
+    }
   }
 
   private void publishPage(

@@ -27,6 +27,7 @@ final class DatasetReads {
   private final Executor background;
   private final TimeSource time;
   private final Runnable onLayoutChanged;
+  private final Runnable beforePublishing;
   private final ReadPace pace = new ReadPace();
 
   /** In order. The first is running if there is a {@link #running}. */
@@ -56,7 +57,13 @@ final class DatasetReads {
     void apply();
   }
 
-  DatasetReads(String dataset, Executor background, TimeSource time, Runnable onLayoutChanged) {
+  DatasetReads(
+      String dataset,
+      Executor background,
+      TimeSource time,
+      Runnable onLayoutChanged,
+      Runnable beforePublishing) {
+    this.beforePublishing = beforePublishing;
     this.dataset = dataset;
     this.background = background;
     this.time = time;
@@ -125,6 +132,7 @@ final class DatasetReads {
     }
     failingSinceMs = null;
     warned = false;
+    beforePublishing.run();
     result.publish().run();
   }
 

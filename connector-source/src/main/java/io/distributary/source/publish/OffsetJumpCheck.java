@@ -9,8 +9,10 @@ import io.distributary.source.kafka.TopicReader.Obstacle;
 import io.distributary.source.kafka.TopicReader.OffsetRange;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -72,11 +74,25 @@ final class OffsetJumpCheck {
     }
     if (!gaps.isEmpty()) {
       Map<TopicPartition, Obstacle> obstacles = reader.read(gaps.stream().map(Gap::range).toList());
+      checkReadBounds(gaps, obstacles);
       for (Gap gap : gaps) {
         judge(gap, obstacles.get(gap.jump().partition()));
         gap.dataset().writer().explained(gap.jump());
       }
     }
+  }
+
+  private void checkReadBounds(List<Gap> gaps, Map<TopicPartition, Obstacle> obstacles) {
+    Map<DatasetPublisher, Set<String>> bounds = new HashMap<>();
+    for (Gap gap : gaps) {
+      Set<String> own = bounds.computeIfAbsent(gap.dataset(), dataset -> new HashSet<>());
+      own.addAll(gap.records().readBounds());
+      OffsetJump jump = gap.jump();
+      if (obstacles.containsKey(jump.partition()) && jump.landedAt() > jump.expected().offset()) {
+        own.add("");
+      }
+    }
+    datasets.lostCommits().check(bounds);
   }
 
   private void judge(Gap gap, @Nullable Obstacle obstacle) {

@@ -2,10 +2,14 @@ package io.distributary.source.publish;
 
 import io.distributary.protocol.Message;
 import io.distributary.protocol.Origin;
+import io.distributary.source.kafka.ReadBoundHeader;
 import io.distributary.source.kafka.TopicClaim;
 import io.distributary.source.kafka.TopicRecordDecoder;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.PartitionEnd;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -17,6 +21,7 @@ final class PredecessorRecords {
   private final String identity;
   private final TopicRecordDecoder decoder = new TopicRecordDecoder();
   private final PartitionEnd start;
+  private final Map<Long, String> readBounds = new HashMap<>();
   private long epoch;
   private long nextSeq;
   private boolean allBelong = true;
@@ -44,12 +49,24 @@ final class PredecessorRecords {
     } else if (TopicClaim.identityIn(record) == null) {
       Message message = decoder.decode(record);
       allBelong &= message != null && belongs(message);
+      String bound = ReadBoundHeader.in(record);
+      if (bound != null
+          && message != null
+          && message.origin() != null
+          && message.origin().epoch() == epoch) {
+        readBounds.put(epoch, bound);
+      }
     }
     return allBelong;
   }
 
   boolean lastAcknowledgedIsReplaced() {
     return lastAcknowledgedIsReplaced;
+  }
+
+  /** The last of each epoch, which covers its others. */
+  Collection<String> readBounds() {
+    return readBounds.values();
   }
 
   boolean allBelong() {

@@ -36,6 +36,11 @@ final class TaskDatasets {
       positions.put(dataset.name(), dataset.progress().position());
     }
     capture.start(positions, layouts());
+    lostCommits().start(all());
+  }
+
+  LostCommitCheck lostCommits() {
+    return new LostCommitCheck(capture);
   }
 
   /**

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot the id of the snapshot that is under way, whole, or else still owed
  * @param doubt why the next snapshot must raise the generation
  * @param problem why the dataset cannot be read at present
+ * @param readBound capture's bound on the reads behind all that {@code acknowledged} covers; empty
+ *     if there is none. Later records carry their own
  * @param progress covers only what Kafka has acknowledged
  * @param acknowledged for each partition, the end of what Kafka has acknowledged. It is at or after
  *     all that {@code progress} covers, and before any record that has not been accounted for
@@ -36,12 +38,13 @@ public record DatasetState(
     long snapshot,
     @Nullable String doubt,
     @Nullable String problem,
+    String readBound,
     Progress progress,
     List<PartitionEnd> acknowledged) {
 
   public static final DatasetState NEW =
       new DatasetState(
-          "", "", "", 0, "", 0, false, "", null, 0, 0, null, null, Progress.NONE, List.of());
+          "", "", "", 0, "", 0, false, "", null, 0, 0, null, null, "", Progress.NONE, List.of());
 
   public DatasetState {
     table = Objects.requireNonNullElse(table, "");
@@ -49,6 +52,7 @@ public record DatasetState(
     topicId = Objects.requireNonNullElse(topicId, "");
     identity = Objects.requireNonNullElse(identity, "");
     layout = Objects.requireNonNullElse(layout, "");
+    readBound = Objects.requireNonNullElse(readBound, "");
     progress = Objects.requireNonNullElse(progress, Progress.NONE);
     acknowledged = List.copyOf(Objects.requireNonNullElse(acknowledged, List.of()));
   }
@@ -74,6 +78,7 @@ public record DatasetState(
         snapshot,
         doubt,
         problem,
+        readBound,
         progress,
         acknowledged);
   }

@@ -4,7 +4,6 @@ import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
-import io.distributary.jdbc.SqlFailure;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.capture.PositionLostException;
@@ -12,8 +11,6 @@ import io.distributary.source.capture.cascade.Cascades;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.connection.ViewConnection;
 import io.distributary.source.dataset.DatasetLayout;
-import java.io.IOException;
-import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -23,7 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.connect.errors.ConnectException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +36,7 @@ public final class BinlogCapture implements Capture {
   private final TimeSource time;
   private final long intervalMs;
   private final IntervalTimer serverCheck;
+  private final BinlogBounds bounds;
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
   /** The doubts about the saved positions, until the first changes bring them. */
@@ -52,7 +50,8 @@ public final class BinlogCapture implements Capture {
 
   private @Nullable Running running;
 
-  private record Running(ResumePoints resumed, ChangeRecorder recorder, BinlogCuts cuts) {}
+  private record Running(
+      Continuity continuity, ResumePoints resumed, ChangeRecorder recorder, BinlogCuts cuts) {}
 
   /** {@code reads} is the connection on which the datasets are read. */
   public BinlogCapture(
@@ -69,6 +68,7 @@ public final class BinlogCapture implements Capture {
     this.time = time;
     this.intervalMs = intervalMs;
     this.serverCheck = new IntervalTimer(time, SERVER_CHECK_MS);
+    this.bounds = new BinlogBounds(pool, server, time);
   }
 
   @Override
@@ -88,10 +88,13 @@ public final class BinlogCapture implements Capture {
     requireReadableRows(layouts.values());
     XaCommits xaCommits = new XaCommits(reads, server);
     CommitVisibility visibility = CommitVisibility.of(reads, pool, server, time).and(xaCommits);
-    ResumePoints resumed =
+    BinlogBound present = bounds.note();
+    BinlogFiles files =
         pool.call(
-            "find the binlog's position",
-            connection -> ResumePoints.find(connection, server, replication, positions));
+            "list the binlog's files", connection -> BinlogFiles.of(connection, config, server));
+    Continuity continuity = new Continuity(files, present, replication);
+    ResumePoints resumed = continuity.resume(positions, layouts);
+    bounds.inherit(continuity.inheritedWitness());
     firstDoubts.putAll(resumed.doubts());
     Subscriptions subscriptions = new Subscriptions(layouts, resumed, server);
     Cascades cascades =
@@ -104,12 +107,15 @@ public final class BinlogCapture implements Capture {
     BinlogChangeQueue queue = new BinlogChangeQueue(resumed.start(), time);
     ChangeRecorder recorder =
         new ChangeRecorder(resumed.start(), subscriptions, queue, xaCommits, time);
-    startStream(resumed.start(), new EventReader(recorder), queue);
+    closers.push(
+        new BinlogStream(files, recorder, new EventReader(recorder, bounds.stamps()), queue)
+            ::close);
     running =
         new Running(
+            continuity,
             resumed,
             recorder,
-            new BinlogCuts(queue, visibility, reads, cascades, pool, server, time, intervalMs));
+            new BinlogCuts(queue, visibility, reads, cascades, pool, bounds, time, intervalMs));
   }
 
   @Override
@@ -136,17 +142,27 @@ public final class BinlogCapture implements Capture {
     Changes changes = taken.changes();
     firstDoubts.forEach(changes::doubt);
     firstDoubts.clear();
-    String reached = taken.position().text(replication);
-    changes.setPositions(
-        dataset -> {
-          BinlogPosition own = current.resumed().since(dataset);
-          return taken.position().isBefore(own) ? own.text(replication) : reached;
-        });
+    current
+        .recorder()
+        .takeCrashes()
+        .forEach(crash -> current.continuity().doubtAfterCrash(crash, changes));
+    changes.setPositions(positionsAt(taken.position(), current));
     return changes;
   }
 
   @Override
+  public @Nullable String readBound() {
+    return running == null ? null : bounds.ofReads(reads.hasView());
+  }
+
+  @Override
+  public Map<String, String> findLosses(Map<String, Set<String>> readBounds) {
+    return running == null ? Map.of() : running.continuity().findLosses(readBounds);
+  }
+
+  @Override
   public void closeView() {
+    bounds.viewClosed();
     reads.closeView();
   }
 
@@ -192,36 +208,20 @@ public final class BinlogCapture implements Capture {
         "check the binlog", connection -> BinlogServer.requireReadableRows(connection, layouts));
   }
 
-  private void startStream(BinlogPosition start, EventReader reader, BinlogChangeQueue queue) {
-    DumpConnection dump;
-    try {
-      dump = new DumpConnection(config, server, start);
-    } catch (SQLException e) {
-      throw SqlFailure.of(e).toException("read the binlog");
-    } catch (IOException e) {
-      throw DumpConnection.outage(e);
+  private Function<String, @Nullable String> positionsAt(BinlogPosition reached, Running current) {
+    BinlogBound passed = bounds.reachedAt(reached);
+    if (passed != null) {
+      // Every cut's bound lies after the points where the datasets resumed.
+      String text = new SavedPosition(reached, replication, passed).text();
+      return dataset -> text;
     }
-    Thread thread =
-        new Thread(() -> stream(dump, reader, queue), "distributary-binlog-" + config.name());
-    thread.setDaemon(true);
-    thread.start();
-    closers.push(dump::close);
-    closers.push(thread::interrupt);
-  }
-
-  private static void stream(DumpConnection dump, EventReader reader, BinlogChangeQueue queue) {
-    try {
-      while (!Thread.currentThread().isInterrupted()) {
-        reader.read(dump.nextEvent());
-      }
-    } catch (InterruptedException closed) {
-      Thread.currentThread().interrupt();
-    } catch (IOException e) {
-      queue.fail(DumpConnection.outage(e));
-    } catch (RuntimeException e) {
-      queue.fail(e);
-    } catch (Error e) {
-      queue.fail(new ConnectException("The binlog's reader failed", e));
-    }
+    return dataset -> {
+      BinlogPosition own = current.resumed().since(dataset);
+      return new SavedPosition(
+              reached.isBefore(own) ? own : reached,
+              replication,
+              current.continuity().inheritedBound(dataset))
+          .text();
+    };
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *     it did not log, so it also tells of replication that started and stopped between two looks
  */
 record BinlogCoverage(@Nullable String gap, String replication) {
-  private static final String LOGGED = "logged";
+  static final String LOGGED = "logged";
   private static final String UNLOGGED_REPLICA =
       "the server is a replica that keeps replicated changes out of its binlog; set log_slave_updates=ON";
 

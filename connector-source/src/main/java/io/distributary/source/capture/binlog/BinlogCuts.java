@@ -2,7 +2,6 @@ package io.distributary.source.capture.binlog;
 
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.MySqlPool;
-import io.distributary.jdbc.ServerInfo;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.capture.cascade.CascadeGraph;
 import io.distributary.source.capture.cascade.Cascades;
@@ -33,7 +32,7 @@ final class BinlogCuts {
   private final ViewConnection reads;
   private final Cascades cascades;
   private final MySqlPool pool;
-  private final ServerInfo server;
+  private final BinlogBounds bounds;
   private final TimeSource time;
   private final long intervalMs;
 
@@ -60,14 +59,14 @@ final class BinlogCuts {
       ViewConnection reads,
       Cascades cascades,
       MySqlPool pool,
-      ServerInfo server,
+      BinlogBounds bounds,
       TimeSource time,
       long intervalMs) {
     this.queue = queue;
     this.reads = reads;
     this.cascades = cascades;
     this.pool = pool;
-    this.server = server;
+    this.bounds = bounds;
     this.time = time;
     this.intervalMs = intervalMs;
     this.visibility = visibility;
@@ -149,8 +148,7 @@ final class BinlogCuts {
       followedAfter.values().removeIf(visible);
       cascades.beginCut(followedAfter.keySet());
       reads.openView(ViewConnection.IDLE_SECONDS_WITH_LOCKS);
-      BinlogPosition high =
-          reads.call("find the binlog's end", BinlogStatus::of).end(server.identity());
+      BinlogPosition high = bounds.noteCut();
       lastStartedMs = startedMs;
       renewalMs = time.elapsedMs() + OLDEST_VIEW_MS;
       retryMs = 0;

@@ -8,7 +8,8 @@ import io.distributary.jdbc.SqlFailure;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -31,8 +32,12 @@ record BinlogStatus(String file, long offset, boolean filtered) {
     }
   }
 
-  static List<String> files(Connection connection) throws SQLException {
-    return Sql.query(connection, "SHOW BINARY LOGS", row -> row.getString(1));
+  /** The size of each file, from the oldest to the newest. */
+  static Map<String, Long> files(Connection connection) throws SQLException {
+    Map<String, Long> sizes = new LinkedHashMap<>();
+    Sql.query(connection, "SHOW BINARY LOGS", row -> Map.entry(row.getString(1), row.getLong(2)))
+        .forEach(file -> sizes.put(file.getKey(), file.getValue()));
+    return sizes;
   }
 
   BinlogPosition end(String server) {

@@ -6,7 +6,10 @@ import io.distributary.source.capture.PositionLostException;
 import io.distributary.source.capture.binlog.Subscriptions.Subscription;
 import io.distributary.source.capture.cascade.RowChange;
 import io.distributary.source.capture.cascade.RowValues;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ final class ChangeRecorder implements MappedTable.RowListener {
   private final XaCommits xaCommits;
   private final TimeSource time;
   private final PreparedTransactions xa;
+  private final BlockingQueue<BinlogPosition> crashes = new LinkedBlockingQueue<>();
   private volatile Subscriptions subscriptions;
   private volatile TransactionId transaction;
 
@@ -45,8 +49,8 @@ final class ChangeRecorder implements MappedTable.RowListener {
   }
 
   /**
-   * Returns the last transaction that may have been read under earlier subscriptions. It is the
-   * only method that another thread than the binlog's may call.
+   * Returns the last transaction that may have been read under earlier subscriptions. Any thread
+   * may call it.
    */
   TransactionId subscribe(Subscriptions replacement) {
     subscriptions = replacement;
@@ -55,6 +59,20 @@ final class ChangeRecorder implements MappedTable.RowListener {
 
   Subscriptions subscriptions() {
     return subscriptions;
+  }
+
+  BinlogPosition position() {
+    return position;
+  }
+
+  /**
+   * Where crashes have ended files. Each is here before the queue is past it. Any thread may call
+   * it.
+   */
+  List<BinlogPosition> takeCrashes() {
+    List<BinlogPosition> taken = new ArrayList<>();
+    crashes.drainTo(taken);
+    return taken;
   }
 
   /** Waits while the queue is full. */
@@ -116,7 +134,7 @@ final class ChangeRecorder implements MappedTable.RowListener {
   void rotate(String file, long offset, boolean logged) {
     if (!file.equals(position.file())) {
       if (!logged && !stoppedCleanly) {
-        doubtOutsideTransactions("the server crashed, and its binlog may have lost commits");
+        crashes.add(position);
       }
       position = new BinlogPosition(position.server(), file, offset, 0);
     }

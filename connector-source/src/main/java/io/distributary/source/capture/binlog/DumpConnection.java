@@ -36,10 +36,15 @@ import java.util.concurrent.ThreadLocalRandom;
  * can be passed over.
  */
 final class DumpConnection extends InputStream {
+  static final String UNREADABLE = "the binlog cannot be read from the saved position";
+
   private static final byte COM_BINLOG_DUMP = 0x12;
   private static final int EVENT_PACKET = 0;
   private static final int ERROR_PACKET = 0xFF;
   private static final int FIRST_REPLICA_ID = 1 << 30;
+
+  /** The servers have one code for every failure to read a binlog. */
+  private static final String TORN_FILE = "binlog truncated in the middle of event";
 
   private final MySqlPool pool;
   private final Socket socket;
@@ -91,7 +96,10 @@ final class DumpConnection extends InputStream {
     int code = read() | read() << 8;
     String stateAndText = new String(readNBytes(leftInPacket), UTF_8);
     if (code == MysqlErrorNumbers.ER_SOURCE_FATAL_ERROR_READING_BINLOG) {
-      throw new PositionLostException("the binlog cannot be read from the saved position");
+      if (stateAndText.contains(TORN_FILE)) {
+        throw new TornFileException();
+      }
+      throw new PositionLostException(UNREADABLE);
     }
     SqlFailure failure =
         SqlFailure.of(

@@ -17,26 +17,24 @@ final class EventReader {
   /** An update of the largest row that can be published fits. */
   static final int LARGEST_EVENT = 40 * 1024 * 1024;
 
-  private static final int HEADER_BYTES = 19;
-  private static final int SERVER_ID_BYTES = 4;
   private static final int TABLE_ID_BYTES = 6;
   private static final int FLAGS_BYTES = 2;
   private static final int THREAD_AND_DURATION_BYTES = 8;
   private static final int ERROR_CODE_BYTES = 2;
   private static final int LOAD_FILE_BYTES = 13;
-  private static final int CRC32_BYTES = 4;
-  private static final int CHECKSUM_IS_CRC32 = 1;
-  private static final int IGNORABLE_FLAG = 0x80;
+
   private static final int END_OF_PAYLOAD_FIELDS = 0;
 
   private final ChangeRecorder recorder;
   private final TableMaps maps;
 
-  private final byte[] header = new byte[HEADER_BYTES];
+  private final StampReader stamps;
+  private final byte[] headerBytes = new byte[EventHeader.BYTES];
   private final byte[] usualBody = new byte[64 * 1024];
   private int checksumBytes;
 
-  EventReader(ChangeRecorder recorder) {
+  EventReader(ChangeRecorder recorder, StampReader stamps) {
+    this.stamps = stamps;
     this.recorder = recorder;
     this.maps = new TableMaps(recorder::subscriptions);
   }
@@ -45,18 +43,23 @@ final class EventReader {
     read(event, checksumBytes);
   }
 
+  /** The next events come from a new connection, whose first has no checksum. */
+  void startOver() {
+    checksumBytes = 0;
+    maps.endTransaction();
+  }
+
   /** Returns false at the end of the stream. */
   private boolean read(InputStream in, int checksum) throws IOException, InterruptedException {
-    if (in.readNBytes(header, 0, HEADER_BYTES) < HEADER_BYTES) {
+    if (in.readNBytes(headerBytes, 0, EventHeader.BYTES) < EventHeader.BYTES) {
       return false;
     }
-    EventBytes fields = new EventBytes(header, 0, HEADER_BYTES);
-    long seconds = fields.littleEndian(4);
-    int type = fields.nextByte();
-    fields.skip(SERVER_ID_BYTES);
-    long size = fields.littleEndian(4) - HEADER_BYTES;
-    long nextOffset = fields.littleEndian(4);
-    boolean ignorable = (fields.littleEndian(FLAGS_BYTES) & IGNORABLE_FLAG) != 0;
+    EventHeader header = EventHeader.read(headerBytes);
+    long seconds = header.seconds();
+    int type = header.type();
+    long size = header.bodyBytes();
+    long nextOffset = header.nextOffset();
+    stamps.pass(header);
     recorder.beginEvent(seconds);
 
     switch (type) {
@@ -87,12 +90,14 @@ final class EventReader {
           EventType.GTID_TAGGED,
           EventType.ANONYMOUS_GTID,
           EventType.MARIADB_GTID ->
-          beginTransaction(type, body(in, size, checksum), nextOffset - size - HEADER_BYTES);
+          recorder.beginTransaction(
+              header.offset(),
+              stamps.begin(header, Objects.requireNonNull(body(in, size, checksum))));
       case EventType.TRANSACTION_PAYLOAD -> payload(body(in, size, checksum), nextOffset);
       case EventType.XA_PREPARE -> xaPrepare(body(in, size, checksum), nextOffset);
       default -> {
         in.skipNBytes(size);
-        passOver(type, ignorable, nextOffset);
+        passOver(type, header.ignorable(), nextOffset);
       }
     }
     return true;
@@ -109,16 +114,6 @@ final class EventReader {
     } else if (!ignorable && !EventType.isIrrelevant(type)) {
       recorder.doubtAll("the binlog has an unknown event (type " + type + ")");
     }
-  }
-
-  private void beginTransaction(int type, @Nullable EventBytes event, long offset) {
-    Gtid gtid =
-        switch (type) {
-          case EventType.GTID -> Gtid.read(Objects.requireNonNull(event));
-          case EventType.GTID_TAGGED -> Gtid.readTagged(Objects.requireNonNull(event));
-          default -> null;
-        };
-    recorder.beginTransaction(offset, gtid);
   }
 
   /** Null if it is too large, which is a doubt. It is valid until the next event. */
@@ -226,10 +221,8 @@ final class EventReader {
     recorder.rotate(event.text(event.remaining()), offset, seconds != 0);
   }
 
-  /** It ends with the kind of the file's checksums, and room for a checksum of its own. */
   private void formatDescription(@Nullable EventBytes event, long created, long nextOffset) {
-    Objects.requireNonNull(event).skip(event.remaining() - CRC32_BYTES - 1);
-    checksumBytes = event.nextByte() == CHECKSUM_IS_CRC32 ? CRC32_BYTES : 0;
+    checksumBytes = EventHeader.checksumBytes(Objects.requireNonNull(event));
     recorder.fileOpened(created);
     recorder.reachBoundary(nextOffset);
   }

@@ -4,15 +4,20 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /**
- * A transaction's global id on MySQL.
+ * A transaction's global id.
  *
- * @param source the server's UUID, and after a colon any tag
+ * @param source on MySQL the server's UUID, and after a colon any tag; on MariaDB the domain and
+ *     the server's id, with a hyphen between them
  */
 record Gtid(String source, long number) {
-  private static final int UUID_BYTES = 16;
+  static final int UUID_BYTES = 16;
   private static final int UUID_FIELD = 1;
   private static final int NUMBER_FIELD = 2;
   private static final int TAG_FIELD = 3;
+
+  static Gtid ofMariaDb(long domain, long serverId, long number) {
+    return new Gtid(domain + "-" + serverId, number);
+  }
 
   static Gtid read(EventBytes event) {
     // The flags.
@@ -41,7 +46,7 @@ record Gtid(String source, long number) {
     return new Gtid(uuid(uuid) + ":" + event.text((int) event.variableLength()), number);
   }
 
-  private static String uuid(byte[] bytes) {
+  static String uuid(byte[] bytes) {
     ByteBuffer halves = ByteBuffer.wrap(bytes);
     return new UUID(halves.getLong(), halves.getLong()).toString();
   }

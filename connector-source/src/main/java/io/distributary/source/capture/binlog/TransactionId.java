@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A transaction in the binlog.
  *
- * @param gtid null unless MySQL gave it one
+ * @param gtid null on MySQL without GTIDs
  * @param xaCommit its number among the {@link XaCommits}, or 0 if it is none
  */
 record TransactionId(BinlogPosition start, @Nullable Gtid gtid, long xaCommit) {}
