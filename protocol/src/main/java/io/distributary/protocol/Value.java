@@ -146,7 +146,7 @@ public final class Value {
   /** {@link #text} in UTF-8. */
   public byte[] utf8() {
     if (escaped) {
-      return text().getBytes(UTF_8);
+      return JsonEscapes.resolve(bytes, start + 1, end - 1);
     }
     int quotes = bytes[start] == '"' ? 1 : 0;
     return Arrays.copyOfRange(bytes, start + quotes, end - quotes);

@@ -1,5 +1,6 @@
 package io.distributary.sink;
 
+import io.distributary.base.HeapLimit;
 import io.distributary.base.TimeSource;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.handoff.RecordQueue;
@@ -55,6 +56,9 @@ public final class SinkPipeline implements AutoCloseable {
   /** Throws the writer's failure, if it has had one. */
   public void put(Collection<SinkRecord> records) {
     Throwable cause = failure;
+    if (cause instanceof OutOfMemoryError) {
+      throw new ConnectException(HeapLimit.exhaustion(), cause);
+    }
     if (cause != null) {
       throw cause instanceof ConnectException own ? own : new ConnectException(cause);
     }

@@ -5,15 +5,24 @@ import io.distributary.source.config.SourceConfig;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A producer of the task's own. A plugin cannot configure the worker's, which sends one 16 KB batch
  * at a time and may duplicate it.
+ *
+ * <p>Large records go uncompressed, through a second producer. A consumer limits a poll by its
+ * compressed bytes and to 500 records, which a sink cannot change, and unpacks all of it at once.
  */
 public final class KafkaRecordSender implements RecordSender {
   /** The protocol's largest message, with its key and framing. */
@@ -21,16 +30,31 @@ public final class KafkaRecordSender implements RecordSender {
 
   private static final String MAX_REQUEST_SIZE = "max.request.size";
 
-  private final KafkaProducer<byte[], byte[]> producer;
+  private static final String CLIENT_ID = "client.id";
+  private static final int LONGEST_BLOCK_MS = 10_000;
+
+  // A poll of 500 such records unpacks to 16 MiB.
+  private static final int LARGEST_COMPRESSED_VALUE = 32 * 1024;
+
+  // A change of producer waits for all that is in flight, so it must be rare.
+  private static final int SMALL_RECORDS_BEFORE_COMPRESSING = 10_000;
+
+  private final Map<String, Object> settings = new HashMap<>();
+  private final KafkaProducer<byte[], byte[]> compressing;
+
+  /** The topics that go uncompressed, and how many small records each has had in a row. */
+  private final Map<String, Integer> smallRuns = new HashMap<>();
+
+  private @Nullable KafkaProducer<byte[], byte[]> plain;
+  private boolean closed;
   private final long maxRequestBytes;
 
   public KafkaRecordSender(SourceConfig config) {
-    Map<String, Object> settings = new HashMap<>();
     settings.put("batch.size", 256 * 1024);
     settings.put("linger.ms", 1);
     settings.put("compression.type", "lz4");
     settings.put("send.buffer.bytes", -1);
-    settings.put("max.block.ms", 10_000);
+    settings.put("max.block.ms", LONGEST_BLOCK_MS);
     settings.put("delivery.timeout.ms", Integer.MAX_VALUE);
     settings.put(MAX_REQUEST_SIZE, LARGEST_REQUEST);
     settings.putAll(config.texts("producer.override."));
@@ -38,20 +62,14 @@ public final class KafkaRecordSender implements RecordSender {
     settings.put("acks", "all");
     settings.put("enable.idempotence", true);
     settings.remove("transactional.id");
-    try {
-      this.producer =
-          new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-    } catch (KafkaException e) {
-      throw KafkaFailures.of(
-          "set up a producer from the kafka.* settings", SourceConfig.BOOTSTRAP_SERVERS, e);
-    }
+    this.compressing = producerWith(settings);
     this.maxRequestBytes = Long.parseLong(String.valueOf(settings.get(MAX_REQUEST_SIZE)).strip());
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
   public void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-    producer.send(record, callback);
+    producerFor(record).send(record, callback);
   }
 
   @Override
@@ -61,6 +79,82 @@ public final class KafkaRecordSender implements RecordSender {
 
   @Override
   public void close(Duration patience) {
-    producer.close(patience);
+    KafkaProducer<byte[], byte[]> second;
+    synchronized (this) {
+      closed = true;
+      second = plain;
+    }
+    try {
+      compressing.close(patience);
+    } finally {
+      if (second != null) {
+        second.close(patience);
+      }
+    }
+  }
+
+  private KafkaProducer<byte[], byte[]> producerFor(ProducerRecord<byte[], byte[]> record) {
+    String topic = record.topic();
+    Integer smallRun = smallRuns.isEmpty() ? null : smallRuns.get(topic);
+    if (record.value().length > LARGEST_COMPRESSED_VALUE) {
+      if (smallRun == null) {
+        drain(compressing);
+      }
+      smallRuns.put(topic, 0);
+    } else if (smallRun == null) {
+      return compressing;
+    } else if (smallRun < SMALL_RECORDS_BEFORE_COMPRESSING) {
+      smallRuns.put(topic, smallRun + 1);
+    } else {
+      drain(plain());
+      smallRuns.remove(topic);
+      return compressing;
+    }
+    return plain();
+  }
+
+  private synchronized KafkaProducer<byte[], byte[]> plain() {
+    if (closed) {
+      throw new KafkaException("The producer is closed");
+    }
+    if (plain == null) {
+      Map<String, Object> its = new HashMap<>(settings);
+      its.put("compression.type", "none");
+      its.computeIfPresent(CLIENT_ID, (name, id) -> id + "-uncompressed");
+      plain = producerWith(its);
+    }
+    return plain;
+  }
+
+  /**
+   * Keeps a partition's order from one producer to the other. A flush alone could last for ever.
+   */
+  private static void drain(KafkaProducer<byte[], byte[]> producer) {
+    try {
+      CompletableFuture.runAsync(producer::flush, KafkaRecordSender::runInDaemon)
+          .get(LONGEST_BLOCK_MS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    } catch (ExecutionException e) {
+      throw new KafkaException(e.getCause());
+    } catch (TimeoutException e) {
+      throw new org.apache.kafka.common.errors.TimeoutException(
+          "Records were not acknowledged within " + LONGEST_BLOCK_MS + " ms.");
+    }
+  }
+
+  private static void runInDaemon(Runnable work) {
+    Thread thread = new Thread(work, "distributary-flush");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static KafkaProducer<byte[], byte[]> producerWith(Map<String, Object> settings) {
+    try {
+      return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    } catch (KafkaException e) {
+      throw KafkaFailures.of(
+          "set up a producer from the kafka.* settings", SourceConfig.BOOTSTRAP_SERVERS, e);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.distributary.sink.handoff;
 
+import io.distributary.base.HeapLimit;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageDecoder;
@@ -9,6 +10,7 @@ import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.state.Position;
 import java.util.List;
 import java.util.Objects;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,20 @@ public record IncomingRecord(
 
   public static IncomingRecord decode(
       PartitionClaim claim, SinkRecord record, Discontinuity precededBy, InputFormat format) {
+    if (record.value() instanceof byte[] bytes && bytes.length > HeapLimit.LARGEST_MESSAGE_BYTES) {
+      // No bad record: it is the worker that must change. Nothing of it is kept.
+      RuntimeException stop = new ConnectException(HeapLimit.refusal(bytes.length));
+      return new IncomingRecord(
+          claim,
+          record.topic(),
+          record.originalKafkaOffset(),
+          timestampOf(record),
+          precededBy,
+          null,
+          null,
+          stop,
+          null);
+    }
     try {
       List<Message> messages = format.decode(record);
       Origin origin = messages.isEmpty() ? null : messages.get(0).origin();

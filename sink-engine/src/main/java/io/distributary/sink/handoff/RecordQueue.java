@@ -27,6 +27,8 @@ public final class RecordQueue {
   private int decoded;
   private long lullsAtMs;
   private boolean writerBusy;
+  private boolean gatheredOversized;
+  private boolean writesOversized;
 
   public RecordQueue(long maxBytes, TimeSource time) {
     this.time = time;
@@ -38,12 +40,17 @@ public final class RecordQueue {
     notifyAll();
   }
 
-  /** Takes a poll's records even when full: the caller stops polling until there is room. */
-  public synchronized void add(List<IncomingRecord> records, int decodedOnes, long theirBytes) {
+  /**
+   * Takes a poll's records even when full: the caller stops polling until there is room. After a
+   * record that is larger than a batch, there is none until it is written.
+   */
+  public synchronized void add(
+      List<IncomingRecord> records, int decodedOnes, long theirBytes, long largestsBytes) {
     boolean wasEmpty = isEmpty();
     gathering.records.addAll(records);
     decoded += decodedOnes;
     bytes += theirBytes;
+    gatheredOversized |= largestsBytes > maxBytes;
     if (decodedOnes > 0) {
       lullsAtMs = time.elapsedMs() + LONGEST_LULL_MS;
     }
@@ -53,7 +60,7 @@ public final class RecordQueue {
   }
 
   public synchronized boolean awaitRoom(long timeoutMs) throws InterruptedException {
-    return await(() -> bytes < maxBytes, timeoutMs);
+    return await(() -> bytes < maxBytes && !writesOversized, timeoutMs);
   }
 
   public synchronized void awaitDrained(long timeoutMs) throws InterruptedException {
@@ -63,6 +70,7 @@ public final class RecordQueue {
   /** For the writer, once it has finished with what it took. */
   public synchronized void noteWritten() {
     writerBusy = false;
+    writesOversized = false;
     notifyAll();
   }
 
@@ -72,6 +80,8 @@ public final class RecordQueue {
     linger();
     Delivery taken = gathering;
     gathering = new Delivery(new ArrayList<>(), new ArrayList<>());
+    writesOversized = gatheredOversized;
+    gatheredOversized = false;
     decoded = 0;
     bytes = 0;
     notifyAll();

@@ -93,6 +93,7 @@ public final class RecordIntake implements AutoCloseable {
     long polledAtMs = time.elapsedMs();
     int decoded = 0;
     long bytes = 0;
+    long largest = 0;
     TopicPartition partition = null;
     PartitionReader reader = null;
     Map<TopicPartition, Long> unread = new HashMap<>();
@@ -111,11 +112,13 @@ public final class RecordIntake implements AutoCloseable {
         incoming = mayNeedDeadLetters ? incoming : incoming.withoutRecord();
         accepted.add(incoming);
         decoded += incoming.messages() == null ? 0 : 1;
-        bytes += HeapEstimate.of(record, incoming);
+        long size = HeapEstimate.of(record, incoming);
+        bytes += size;
+        largest = Math.max(largest, size);
       }
     }
     if (!accepted.isEmpty()) {
-      queue.add(accepted, decoded, bytes);
+      queue.add(accepted, decoded, bytes, largest);
     }
     hasRoom = queue.awaitRoom(hasRoom ? ROOM_WAIT_MS : POLL_MS);
     followAssignment(unread);

@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,12 +43,27 @@ class RecordQueueTest {
     assertThat(offsets).isEqualTo(LongStream.range(0, RECORDS).boxed().toList());
   }
 
+  @Test
+  void aRecordLargerThanABatchLeavesNoRoomUntilItIsWritten() throws InterruptedException {
+    RecordQueue queue = new RecordQueue(100, TimeSource.SYSTEM);
+    queue.add(List.of(incoming(0), incoming(1)), 2, 120, 60);
+    queue.take(0);
+    assertThat(queue.awaitRoom(0)).isTrue();
+    queue.noteWritten();
+
+    queue.add(List.of(incoming(2)), 1, 120, 120);
+    queue.take(0);
+    assertThat(queue.awaitRoom(0)).isFalse();
+    queue.noteWritten();
+    assertThat(queue.awaitRoom(0)).isTrue();
+  }
+
   /** Each record counts as one byte. Some polls are passed over, and some end in a lull. */
   private boolean poll(RecordQueue queue, Random random) throws InterruptedException {
     for (long from = 0, to; from < RECORDS; from = to) {
       to = Math.min(RECORDS, from + 1 + random.nextInt(LARGEST_POLL >> random.nextInt(9)));
       List<IncomingRecord> poll = LongStream.range(from, to).mapToObj(this::incoming).toList();
-      queue.add(poll, random.nextInt(5) == 0 ? 0 : poll.size(), poll.size());
+      queue.add(poll, random.nextInt(5) == 0 ? 0 : poll.size(), poll.size(), 1);
       assertThat(queue.awaitRoom(FOR_EVER_MS)).isTrue();
       if (random.nextInt(100) == 0) {
         Thread.sleep(random.nextInt(15));
