@@ -35,6 +35,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +100,13 @@ final class ElasticsearchStore implements Store {
   @Override
   public boolean writesByKeyOnly() {
     return true;
+  }
+
+  @Override
+  public void forgetTargetsExcept(Set<Target> inUse) {
+    Set<String> names = inUse.stream().map(Target::name).collect(Collectors.toSet());
+    indexCache.forgetExcept(names);
+    documents.forgetExcept(names);
   }
 
   @Override

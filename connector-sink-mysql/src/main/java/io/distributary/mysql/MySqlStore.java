@@ -50,7 +50,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +110,21 @@ final class MySqlStore implements Store {
   }
 
   @Override
+  public void requireWritable(Target target) {
+    if (target.holds() == StoreKind.MYSQL && current(target).isEmpty()) {
+      throw new BadRecordException(Locations.missingTable(target));
+    }
+  }
+
+  @Override
+  public void forgetTargetsExcept(Set<Target> inUse) {
+    Set<TableName> names = inUse.stream().map(Locations::tableOf).collect(Collectors.toSet());
+    locations.forgetExcept(inUse);
+    identities.forgetExcept(names);
+    tables.forgetExcept(names);
+  }
+
+  @Override
   public void admit(Target target, Dataset dataset) {
     ServerInfo server = session.call("connect", ReplicaConnection::server);
     TableName name = tableOf(target);
@@ -151,8 +168,7 @@ final class MySqlStore implements Store {
     if (target.holds() != StoreKind.MYSQL) {
       return TargetColumns.UNTYPED;
     }
-    return session
-        .call("describe " + target, connection -> tables.current(connection, tableOf(target)))
+    return current(target)
         .map(Table::targetColumns)
         .orElse(new TargetColumns(true, Map.of(), List.of()));
   }
@@ -282,10 +298,7 @@ final class MySqlStore implements Store {
 
   @Override
   public RowScan scan(Target target, RowScan.Scope scope) {
-    Table table =
-        session
-            .call("read " + target, connection -> tables.current(connection, tableOf(target)))
-            .orElse(null);
+    Table table = current(target).orElse(null);
     if (table == null) {
       return List::of;
     }
@@ -339,6 +352,11 @@ final class MySqlStore implements Store {
   @Override
   public void close() {
     session.close();
+  }
+
+  private Optional<Table> current(Target target) {
+    return session.call(
+        "describe " + target, connection -> tables.current(connection, tableOf(target)));
   }
 
   private Optional<Table> describe(Target target) {

@@ -89,6 +89,14 @@ final class RedisStore implements Store {
   }
 
   @Override
+  public void requireWritable(Target target) {
+    int db = KeyNames.db(target);
+    if (!using(redis -> redis.hasDatabase(db))) {
+      throw using(redis -> redis.missingDatabase(db));
+    }
+  }
+
+  @Override
   public void admit(Target target, Dataset dataset) {
     run(redis -> idSetMarkers(redis).markNew(Map.of(target, List.of())));
   }

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,10 @@ public final class Documents {
           }
         });
     return differing;
+  }
+
+  public void forgetExcept(Set<String> inUse) {
+    fitters.keySet().retainAll(inUse);
   }
 
   static String key(Write write) {

@@ -147,6 +147,12 @@ public final class IndexCache {
     behindAlias.remove(name);
   }
 
+  public void forgetExcept(Set<String> inUse) {
+    described.keySet().retainAll(inUse);
+    behindAlias.keySet().retainAll(inUse);
+    identified.keySet().retainAll(inUse);
+  }
+
   public static StaleStateException gone(String name) {
     return new StaleStateException("the index " + quote(name) + " was deleted or replaced");
   }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,10 @@ public final class TableIdentities {
     given.keySet().removeAll(tables);
     given.putAll(tokens);
     return tokens;
+  }
+
+  public void forgetExcept(Set<TableName> inUse) {
+    given.keySet().retainAll(inUse);
   }
 
   public boolean isKnown(TableName table) {

@@ -46,6 +46,15 @@ public final class Locations {
     return target;
   }
 
+  public void forgetExcept(Set<Target> inUse) {
+    landing.keySet().retainAll(inUse);
+  }
+
+  /** The cause of a bad record. */
+  public static String missingTable(Target target) {
+    return target + " does not exist; create it, or send a schema message first";
+  }
+
   /** Whether a location with this name lands in the target. An empty database matches any. */
   public boolean comesFrom(ServerInfo server, Target target, TableName name) {
     return landing.getOrDefault(target, Set.of()).stream()

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Descriptions of the target tables, which their owners may alter at any time. */
@@ -27,6 +28,11 @@ public final class TableCache {
 
   private final Map<TableName, Known> known = new HashMap<>();
   private final TableDependencies dependencies = new TableDependencies();
+  private boolean statementsMayBeStale;
+
+  public void forgetExcept(Set<TableName> inUse) {
+    statementsMayBeStale |= known.keySet().retainAll(inUse);
+  }
 
   /** A description that may be some seconds old. Empty if the table is missing. */
   public Optional<Table> recent(ReplicaConnection connection, TableName name) throws SQLException {
@@ -53,8 +59,10 @@ public final class TableCache {
     }
     definition = COUNTER.matcher(definition).replaceFirst("");
     Known entry = known.get(name);
-    if (entry != null && !entry.table().definition().equals(definition)) {
+    // A table that was forgotten may have changed since its statements were prepared.
+    if (entry == null ? statementsMayBeStale : !entry.table().definition().equals(definition)) {
       connection.statements().forget();
+      statementsMayBeStale = false;
     } else if (entry != null && entry.isRecent(connection.time())) {
       return Optional.of(entry.table());
     }

@@ -60,7 +60,7 @@ final class BatchSteps {
   /** {@code table} is null if it is missing. */
   void open(Target target, @Nullable Table table) {
     if (table == null) {
-      refused.put(target, target + " does not exist; create it, or send a schema message first");
+      refused.put(target, Locations.missingTable(target));
       return;
     }
     try {

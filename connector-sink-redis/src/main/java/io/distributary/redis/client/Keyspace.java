@@ -1,5 +1,6 @@
 package io.distributary.redis.client;
 
+import io.distributary.protocol.BadRecordException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,6 +19,11 @@ public interface Keyspace {
   boolean isCluster();
 
   boolean hasDatabase(int db);
+
+  default BadRecordException missingDatabase(int db) {
+    return new BadRecordException(
+        "this Redis has no database " + db + (isCluster() ? "; a Cluster has only 0" : ""));
+  }
 
   /** Runs commands on one key each, in any order. The only error among the replies is WRONGTYPE. */
   List<Object> ask(int db, List<RedisCommand> commands);

@@ -31,7 +31,6 @@ import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,7 +48,10 @@ public final class SingleNodeDeployment implements RedisDeployment {
   private final int home;
   private final KeyPlanner planner;
   private final RowStates rowStates;
-  private final Map<Integer, Boolean> databases = new HashMap<>();
+
+  // Databases are numbered from 0, without gaps.
+  private int highestFoundDb = -1;
+  private long lowestMissingDb = Long.MAX_VALUE;
 
   public SingleNodeDeployment(
       RedisConnection connection, int home, RowFormat format, TimeSource time) {
@@ -69,7 +71,14 @@ public final class SingleNodeDeployment implements RedisDeployment {
 
   @Override
   public boolean hasDatabase(int db) {
-    return db == home || databases.computeIfAbsent(db, other -> select(other) && select(home));
+    if (db != home && db > highestFoundDb && db < lowestMissingDb) {
+      if (select(db) && select(home)) {
+        highestFoundDb = db;
+      } else {
+        lowestMissingDb = db;
+      }
+    }
+    return db == home || db <= highestFoundDb;
   }
 
   private boolean select(int db) {

@@ -153,8 +153,7 @@ public final class KeyPlanner {
   private int db(Write write) {
     int db = KeyNames.db(write.target());
     if (!redis.hasDatabase(db)) {
-      throw new BadRecordException(
-          "this Redis has no database " + db + (redis.isCluster() ? "; a Cluster has only 0" : ""));
+      throw redis.missingDatabase(db);
     }
     return db;
   }

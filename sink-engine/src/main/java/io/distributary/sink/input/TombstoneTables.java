@@ -67,7 +67,7 @@ final class TombstoneTables {
   void noteEvent(SinkRecord record, Payload key, TableInput table, boolean isDelete) {
     KeyLabel label = KeyLabel.of(record, key);
     TableInput earlier = tables.put(label, table);
-    if (earlier != null && !shareTarget(earlier, table)) {
+    if (earlier != null && !shareTarget(earlier, table) && ambiguous.size() < MOST_LABELS) {
       ambiguous.add(label);
     }
     if (tables.size() > MOST_LABELS) {
@@ -85,7 +85,8 @@ final class TombstoneTables {
     if (delete != null && delete.key.equals(key.data().value())) {
       return delete.table;
     }
-    if (ambiguous.contains(label)) {
+    // A full set takes no more labels, so any may be missing from it.
+    if (ambiguous.contains(label) || ambiguous.size() == MOST_LABELS) {
       throw unknownTable("this tombstone's key does not say which of the topic's tables it is for");
     }
     TableInput known = tables.get(label);

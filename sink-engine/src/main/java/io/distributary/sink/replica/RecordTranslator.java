@@ -2,14 +2,19 @@ package io.distributary.sink.replica;
 
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.routing.TargetRegistry;
+import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Store;
+import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Turns a record into the writes that its store can take, and carries out its schema. */
 final class RecordTranslator {
@@ -50,7 +55,14 @@ final class RecordTranslator {
 
   private List<Write> writesOf(Message message, PendingRecord pending) {
     Replica replica = pending.replica;
-    Route route = routes.routeOf(message, pending);
+    Route route = replica.routes.find(message.location(), pending.record().topic());
+    if (route == null) {
+      if (isIdleOnUnusedTarget(message, pending)) {
+        return List.of();
+      }
+      route = routes.routeOf(message, pending);
+    }
+    pending.route = route;
     if (message.action() == Action.SCHEMA) {
       if (!route.has(message.entity())) {
         batch.flush();
@@ -62,14 +74,16 @@ final class RecordTranslator {
     if (message.action() == Action.DELETE && awaitsItsTable(route)) {
       return List.of();
     }
-    Write write = WriteMapper.writeOf(message, pending.record().timestamp(), route, replica);
+    Write write =
+        WriteMapper.writeOf(
+            message, pending.record().timestamp(), route.target(), route.permit(), replica);
     if (batch.mustEndBefore(write)) {
       batch.flush();
     }
     if (write.id() != null) {
       return List.of(write);
     }
-    pending.truncates = inputFormat == SinkConfig.Format.DEBEZIUM && WriteMapper.truncates(write);
+    pending.truncates = truncates(write);
     if (pending.truncates && replica.checkpoint.topicHasOtherPartitions(store)) {
       throw new BadRecordException(
           "a truncate has no order among the events of the topic's other partitions, so it could"
@@ -91,14 +105,66 @@ final class RecordTranslator {
     return KeyedWrites.of(write, route.state().key().isEmpty() ? keyFields : route.state().key());
   }
 
-  /** A topic of events or rows may start with deletes, which bring no schema to make a table. */
+  private boolean truncates(Write write) {
+    return inputFormat == SinkConfig.Format.DEBEZIUM && WriteMapper.truncates(write);
+  }
+
+  /**
+   * Whether the message would change nothing in a target that no sink has joined; it throws if the
+   * target cannot take it. Joining leaves state in the store for good, so such a message must not.
+   */
+  private boolean isIdleOnUnusedTarget(Message message, PendingRecord pending) {
+    SourceLocation source = SourceLocation.of(message.location());
+    if (message.action() == Action.SCHEMA || pending.replica.hasWritten(source)) {
+      return false;
+    }
+    Target target = targets.targetOf(source, pending.record().topic());
+    if (targets.hasState(target)) {
+      return false;
+    }
+    if (message.action() == Action.DELETE
+        && deletesMayPrecedeTables()
+        && store.identify(List.of(target)).isEmpty()) {
+      return true;
+    }
+    store.requireWritable(target);
+    // A MySQL table that has come this far exists, and Redis keys as given have a whole database.
+    if (target.name().isEmpty()
+        || (target.holds() == Location.StoreKind.MYSQL && !store.writesByKeyOnly())) {
+      return false;
+    }
+    Write write =
+        WriteMapper.writeOf(message, pending.record().timestamp(), target, null, pending.replica);
+    return !truncates(write)
+        && findNoRow(write.id() == null ? KeyedWrites.of(write, keyFields) : List.of(write));
+  }
+
+  /** Whether each of the writes only acts on a row that exists, and none of those rows does. */
+  private boolean findNoRow(List<Write> writes) {
+    Map<String, Write> deletes = new HashMap<>();
+    for (Write write : writes) {
+      if (write.action() != Action.DELETE && write.action() != Action.PATCH) {
+        return false;
+      }
+      deletes.put(write.id(), write.asDelete());
+    }
+    // An earlier write may reach the same rows under another name, such as an alias.
+    if (batch.hasWrites()) {
+      batch.flush();
+    }
+    return store.differing(List.copyOf(deletes.values())).isEmpty();
+  }
+
   private boolean awaitsItsTable(Route route) {
-    if (route.state().identity() != null
-        || store.writesByKeyOnly()
-        || inputFormat == SinkConfig.Format.PROTOCOL) {
+    if (route.state().identity() != null || !deletesMayPrecedeTables()) {
       return false;
     }
     targets.noteCreated(List.of(route));
     return route.state().identity() == null;
+  }
+
+  /** A topic of events or rows may start with deletes, which bring no schema to make a table. */
+  private boolean deletesMayPrecedeTables() {
+    return !store.writesByKeyOnly() && inputFormat != SinkConfig.Format.PROTOCOL;
   }
 }

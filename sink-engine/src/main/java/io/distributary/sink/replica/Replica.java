@@ -94,6 +94,10 @@ final class Replica {
     }
   }
 
+  boolean hasWritten(SourceLocation source) {
+    return state.written().stream().anyMatch(written -> written.source().equals(source));
+  }
+
   /** Remembers the route's target. Returns whether rows that it had written there are gone. */
   boolean noteWritingTo(Route route, String topic) {
     SourceLocation source = route.writer().source();

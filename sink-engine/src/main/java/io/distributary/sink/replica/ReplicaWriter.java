@@ -101,6 +101,7 @@ public final class ReplicaWriter implements AutoCloseable {
       requireNothingWiped();
       effects.releaseMissingRows();
       columns.refreshIfDue(targets::columnsOf);
+      targets.forgetAllBut(routes());
       nextCheckMs = time.elapsedMs() + CHECK_INTERVAL_MS;
     } else if (!delivery.records().isEmpty()) {
       targets.noteCreated(routes());
@@ -139,6 +140,6 @@ public final class ReplicaWriter implements AutoCloseable {
     replicas.keySet().forEach(claim -> claim.giveUp(delayMs));
     unclaimed.forEach(claim -> claim.giveUp(delayMs));
     replicas.clear();
-    targets.forgetRoutes();
+    targets.forgetAllBut(List.of());
   }
 }

@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -91,6 +92,16 @@ final class RetryingStore implements Store {
   @Override
   public boolean writesByKeyOnly() {
     return store.writesByKeyOnly();
+  }
+
+  @Override
+  public void requireWritable(Target target) {
+    run(() -> store.requireWritable(target));
+  }
+
+  @Override
+  public void forgetTargetsExcept(Set<Target> inUse) {
+    store.forgetTargetsExcept(inUse);
   }
 
   @Override

@@ -42,6 +42,7 @@ final class WriteBatch {
   private final BadRecords badRecords;
   private final Set<String> editedRedisKeys = new HashSet<>();
   private List<PendingRecord> records = new ArrayList<>();
+  private boolean hasWrites;
 
   WriteBatch(Store store, TargetRegistry targets, BadRecords badRecords, TimeSource time) {
     this.store = store;
@@ -58,6 +59,7 @@ final class WriteBatch {
       return true;
     }
     records.add(record);
+    hasWrites |= !record.writes().isEmpty();
     if (record.route != null && record.route.target().holds() == Location.StoreKind.REDIS) {
       for (Write write : record.writes()) {
         if ((write.action() == Action.PATCH || write.action() == Action.EXPIRE)
@@ -77,7 +79,12 @@ final class WriteBatch {
     return write.action() == Action.HSET && editedRedisKeys.contains(write.id());
   }
 
+  boolean hasWrites() {
+    return hasWrites;
+  }
+
   void discard() {
+    hasWrites = false;
     editedRedisKeys.clear();
     records = new ArrayList<>();
   }

@@ -8,7 +8,9 @@ import io.distributary.protocol.Expiry;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.sink.routing.Route;
+import io.distributary.sink.store.Permit;
 import io.distributary.sink.store.RowScan.RowName;
+import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +22,11 @@ final class WriteMapper {
   private WriteMapper() {}
 
   /** The timestamp is that of the message's record. */
-  static Write writeOf(Message message, long timestamp, Route route, Replica replica) {
+  static Write writeOf(
+      Message message, long timestamp, Target target, @Nullable Permit permit, Replica replica) {
     Location location = message.location();
     return new Write(
-        route.target(),
+        target,
         message.action(),
         message.entity(),
         location.rowId(),
@@ -32,7 +35,7 @@ final class WriteMapper {
         message.jsonNulls(),
         replica.checkpoint.lease,
         replica.state().dataset(),
-        route.permit());
+        permit);
   }
 
   static Write deleteOf(RowName row, Route route, Replica replica) {

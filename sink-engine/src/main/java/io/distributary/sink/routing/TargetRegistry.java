@@ -29,10 +29,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +68,7 @@ public final class TargetRegistry {
    */
   public Route open(
       SourceLocation source, String topic, TopicPartition partition, @Nullable Dataset dataset) {
-    String name = format.name(source.db(), source.table(), topic);
-    Target target = store.resolve(source.location(), name);
-    if (!target.name().isEmpty() && !allows(target.name()) && !allows(target.toString())) {
-      throw new BadRecordException(quote(target.toString()) + " is not in target.allow");
-    }
+    Target target = targetOf(source, topic);
     if (dataset != null) {
       store.admit(target, dataset);
     }
@@ -79,7 +77,7 @@ public final class TargetRegistry {
             connector,
             dataset == null ? "" : topic,
             source,
-            name,
+            format.name(source.db(), source.table(), topic),
             dataset == null ? null : dataset.identity(),
             readsChangeEvents ? partition.topic() : null);
     SeenState joined =
@@ -108,9 +106,26 @@ public final class TargetRegistry {
     return route;
   }
 
-  /** For when the task has dropped all of its routes. */
-  public void forgetRoutes() {
-    lives.clear();
+  /** The source's target, without joining those who write to it. */
+  public Target targetOf(SourceLocation source, String topic) {
+    Target target =
+        store.resolve(source.location(), format.name(source.db(), source.table(), topic));
+    if (!target.name().isEmpty() && !allows(target.name()) && !allows(target.toString())) {
+      throw new BadRecordException(quote(target.toString()) + " is not in target.allow");
+    }
+    return target;
+  }
+
+  /** Whether any sink has joined the target. */
+  public boolean hasState(Target target) {
+    return store.read(StateFormat.id(target)) != null;
+  }
+
+  /** Between two batches. It bounds the memory of a task whose topics name ever new targets. */
+  public void forgetAllBut(Collection<Route> open) {
+    Set<Target> inUse = open.stream().map(Route::target).collect(Collectors.toSet());
+    lives.keySet().retainAll(inUse);
+    store.forgetTargetsExcept(inUse);
   }
 
   /** Rewrites their partitions' state as it is, so that each reads the target's state again. */

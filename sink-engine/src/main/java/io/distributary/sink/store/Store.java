@@ -5,6 +5,7 @@ import io.distributary.protocol.Location;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,19 @@ public interface Store extends AutoCloseable {
    * rows, and refuses those that it cannot, and templates.
    */
   boolean writesByKeyOnly();
+
+  /**
+   * Asked before a target gets any state.
+   *
+   * @throws io.distributary.protocol.BadRecordException if it is missing, and no write creates it
+   */
+  default void requireWritable(Target target) {}
+
+  /**
+   * Between two batches: drops what is held in memory for all other targets. The engine resolves
+   * and identifies one of those again before it uses it.
+   */
+  default void forgetTargetsExcept(Set<Target> inUse) {}
 
   /** Throws a fatal exception if the dataset cannot be copied into this target. */
   default void admit(Target target, Dataset dataset) {}

@@ -121,6 +121,35 @@ public abstract class ProducerCases {
   }
 
   @Test
+  void messagesThatFindNoTableLeaveNoState() throws ReflectiveOperationException {
+    for (int n = 0; n < 40; n++) {
+      Messages.Table missing = Messages.table("shop", name + "_missing" + n);
+      topic.send(missing.delete(Map.of("id", n)));
+      topic.send(missing.patch(Map.of("id", n), Map.of("a", "patched")));
+      topic.send(missing.deleteWhere(Condition.eq("id", n)));
+      topic.send(missing.update(Map.of("a", "updated"), Condition.eq("id", n)));
+    }
+    topic.send(put(1, "after"));
+    SinkDriver sink = store.sink(topic).set("errors.tolerance", "all").start().catchUp();
+    assertThat(store.rows(name)).containsOnlyKeys("1");
+    assertThat(sink.targetStateIds()).filteredOn(id -> id.contains(name + "_missing")).isEmpty();
+    assertThat(sink.state(0).written()).hasSize(1);
+  }
+
+  @Test
+  void aFirstMessageChangesARowThatNoSinkWrote() {
+    for (String suffix : List.of("_deleted", "_patched")) {
+      store.writeByHand(name + suffix, 1, "by hand");
+    }
+    topic.send(Messages.table("shop", name + "_deleted").delete(Map.of("id", 1)));
+    topic.send(
+        Messages.table("shop", name + "_patched").patch(Map.of("id", 1), Map.of("a", "sent")));
+    store.sink(topic).start().catchUp();
+    assertThat(store.rows(name + "_deleted")).isEmpty();
+    assertThat(store.rows(name + "_patched")).isEqualTo(Map.of("1", row(1, "sent")));
+  }
+
+  @Test
   void aLaterVersionStopsEvenATolerantTask() {
     topic.send(put(1, "before"));
     topic.send("{\"v\": 2}");

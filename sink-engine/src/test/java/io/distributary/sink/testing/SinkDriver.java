@@ -4,7 +4,9 @@ import io.distributary.sandbox.Await;
 import io.distributary.sink.StoreSinkConnector;
 import io.distributary.sink.StoreSinkTask;
 import io.distributary.sink.admin.SinkState;
+import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.state.PartitionState;
+import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
@@ -170,6 +172,14 @@ public final class SinkDriver implements AutoCloseable {
         .readState(settings)
         .partitions()
         .get(new TopicPartition(topic.name(), partition));
+  }
+
+  /** The ids of all targets' state in the store. */
+  public Set<String> targetStateIds() throws ReflectiveOperationException {
+    HookedStoreType type = new HookedStoreType(connector, Map.of());
+    try (Store store = type.open(new SinkConfig(type, settings))) {
+      return store.readAll(StateFormat.TARGETS).keySet();
+    }
   }
 
   public Collection<PartitionState> states() {
