@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.protocol.Action;
 import io.distributary.sandbox.Await;
+import io.distributary.sandbox.ExternalCommand;
 import io.distributary.sandbox.MySqlServer;
 import io.distributary.sandbox.TcpProxy;
 import io.distributary.source.admin.SourceAdmin;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,6 +130,40 @@ class FailoverTest {
     task.close();
 
     address.switchTo(standby.port());
+    f.start();
+    awaitEqualToStandby(t, "t");
+  }
+
+  /**
+   * The primary comes back without a commit, and gives its GTID to another, which the standby gets.
+   */
+  @Test
+  @Tag("long")
+  void aGtidThatWasDrawnAgainAfterACrashIsADoubt() {
+    RunningTask task = f.start();
+    ModelReplica t = f.replica("t");
+    f.awaitLive();
+    task.close();
+    standby.replication().awaitCaughtUp(primary);
+    standby.replication().stop();
+    Path copy = primary.folder().resolve("copy");
+    primary.stop();
+    new ExternalCommand("cp", "-r", primary.folder().resolve("data"), copy).run();
+    primary.start();
+    f.sql("UPDATE t SET v='lost' WHERE id=1");
+    task = f.start();
+    f.awaitEqual(t);
+    task.close();
+    f.sql("DO SLEEP(1)");
+    primary.kill();
+    primary.options("--datadir=" + copy).start();
+    for (int i = 0; i < 30; i++) {
+      f.sql("UPDATE t SET v='" + i + "' WHERE id=2");
+    }
+    standby.replication().resume();
+    standby.replication().awaitCaughtUp(primary);
+
+    failOver();
     f.start();
     awaitEqualToStandby(t, "t");
   }

@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,6 +47,24 @@ class ServerCrashTest {
 
     f.awaitEqual(t);
     u.awaitSnapshots(2);
+    f.requireNoDoubt(t);
+  }
+
+  @Test
+  void transactionsThatStayPreparedThroughARestartAndACrashCostNoSnapshot() {
+    f.sql("CREATE TABLE unwatched (id INT PRIMARY KEY)");
+    ModelReplica t = f.startAndReplicate();
+    f.sql("XA START 'a'", "INSERT INTO unwatched VALUES (1)", "XA END 'a'", "XA PREPARE 'a'");
+    f.sql("XA START 'b'", "UPDATE t SET v='xa' WHERE id=1", "XA END 'b'", "XA PREPARE 'b'");
+    f.awaitLive();
+    server.restart();
+    f.sql("XA COMMIT 'a'");
+    f.awaitLive();
+    server.kill();
+    server.start();
+    f.sql("XA COMMIT 'b'");
+
+    f.awaitEqual(t);
     f.requireNoDoubt(t);
   }
 
@@ -119,6 +138,7 @@ class ServerCrashTest {
     f.requireNoDoubt(t);
   }
 
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(strings = {" replication=.*", " passed=.*"})
   void aPositionOfAnEarlierReleaseResumes(String laterPart) {

@@ -210,9 +210,10 @@ public final class BinlogCapture implements Capture {
 
   private Function<String, @Nullable String> positionsAt(BinlogPosition reached, Running current) {
     BinlogBound passed = bounds.reachedAt(reached);
+    BinlogPosition prepared = current.recorder().openPrepares().oldestAt(reached);
     if (passed != null) {
       // Every cut's bound lies after the points where the datasets resumed.
-      String text = new SavedPosition(reached, replication, passed).text();
+      String text = new SavedPosition(reached, replication, prepared, passed).text();
       return dataset -> text;
     }
     return dataset -> {
@@ -220,6 +221,7 @@ public final class BinlogCapture implements Capture {
       return new SavedPosition(
               reached.isBefore(own) ? own : reached,
               replication,
+              prepared,
               current.continuity().inheritedBound(dataset))
           .text();
     };

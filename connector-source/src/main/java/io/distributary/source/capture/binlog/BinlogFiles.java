@@ -34,6 +34,17 @@ record BinlogFiles(
     return sizes.getOrDefault(position.file(), -1L) >= position.offset();
   }
 
+  /** Both must be in the files, and in this order. */
+  long bytesBetween(BinlogPosition from, BinlogPosition to) {
+    long inWholeFiles =
+        sizes.entrySet().stream()
+            .dropWhile(file -> !file.getKey().equals(from.file()))
+            .takeWhile(file -> !file.getKey().equals(to.file()))
+            .mapToLong(Map.Entry::getValue)
+            .sum();
+    return inWholeFiles - from.offset() + to.offset();
+  }
+
   BinlogPosition startOf(String file) {
     return new BinlogPosition(server.identity(), file, FIRST_OFFSET, 0);
   }

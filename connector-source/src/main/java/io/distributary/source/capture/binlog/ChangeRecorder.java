@@ -23,6 +23,7 @@ final class ChangeRecorder implements MappedTable.RowListener {
   private final XaCommits xaCommits;
   private final TimeSource time;
   private final PreparedTransactions xa;
+  private final OpenPrepares openPrepares = new OpenPrepares();
   private final BlockingQueue<BinlogPosition> crashes = new LinkedBlockingQueue<>();
   private volatile Subscriptions subscriptions;
   private volatile TransactionId transaction;
@@ -59,6 +60,10 @@ final class ChangeRecorder implements MappedTable.RowListener {
 
   Subscriptions subscriptions() {
     return subscriptions;
+  }
+
+  OpenPrepares openPrepares() {
+    return openPrepares;
   }
 
   BinlogPosition position() {
@@ -114,7 +119,7 @@ final class ChangeRecorder implements MappedTable.RowListener {
   }
 
   void committedInOnePhase() {
-    xa.forgetLastPrepared();
+    openPrepares.ended(xa.forgetLastPrepared(), position);
   }
 
   /** A transaction, or an event outside any, ends here. */
@@ -167,8 +172,10 @@ final class ChangeRecorder implements MappedTable.RowListener {
   }
 
   private void follow(LoggedStatement.XaStep step) {
+    openPrepares.ended(step.xid(), position);
     switch (step.verb()) {
       case END -> {
+        openPrepares.prepared(step.xid(), position);
         xaCommits.preparedAgain(step.xid());
         xa.prepare(step.xid());
       }

@@ -24,6 +24,9 @@ final class Continuity {
       "the server has lost commits that may have been published";
   private static final String CRASH = "the server crashed, and may have lost commits";
 
+  /** A forgotten XA transaction must not make every start read the binlog from long ago. */
+  private static final long MOST_BYTES_FOR_PREPARES = 256L * 1024 * 1024;
+
   private final BinlogFiles files;
   private final BinlogBound present;
   private final String replication;
@@ -62,9 +65,10 @@ final class Continuity {
       if (doubt != null) {
         doubts.put(dataset, doubt);
       }
-      BinlogPosition from = from(dataset);
-      since.put(dataset, from);
-      earliest = earliest.isBefore(from) ? earliest : from;
+      Resumed own = resumed.get(dataset);
+      since.put(dataset, own == null ? present.end() : own.from());
+      BinlogPosition start = own == null ? earliest : startFor(own);
+      earliest = earliest.isBefore(start) ? earliest : start;
     }
     return new ResumePoints(earliest, since, doubts);
   }
@@ -181,9 +185,13 @@ final class Continuity {
     return holds ? null : LOST_COMMITS;
   }
 
-  private BinlogPosition from(String dataset) {
-    Resumed own = resumed.get(dataset);
-    return own == null ? present.end() : own.from();
+  private BinlogPosition startFor(Resumed own) {
+    BinlogPosition prepared = own.saved().prepared().on(present.end().server());
+    return own.sameBinlog()
+            && files.reach(prepared)
+            && files.bytesBetween(prepared, own.from()) <= MOST_BYTES_FOR_PREPARES
+        ? prepared
+        : own.from();
   }
 
   /** MariaDB has another identity under another host name or port, but its id and files stay. */

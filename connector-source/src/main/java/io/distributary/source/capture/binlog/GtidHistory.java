@@ -156,7 +156,11 @@ final class GtidHistory {
     }
 
     void meet(GtidStamp stamp) {
-      witnessed |= stamp.equals(bound.witness());
+      GtidStamp witness = bound.witness();
+      if (witness != null && witness.gtid().equals(stamp.gtid())) {
+        witnessed = true;
+        differs |= witness.second() != stamp.second();
+      }
       differs |= stamp.second() > bound.second() && shown.contains(stamp.gtid());
     }
 

@@ -64,9 +64,10 @@ final class PreparedTransactions {
     return prepared;
   }
 
-  /** For a commit in one phase, which no XA COMMIT follows. */
-  void forgetLastPrepared() {
+  /** For a commit in one phase, which no XA COMMIT follows. Returns the transaction's id. */
+  String forgetLastPrepared() {
     remove(lastXid);
+    return lastXid;
   }
 
   private boolean isFull() {

@@ -6,7 +6,7 @@ import java.util.Objects;
 /**
  * Where each dataset resumes in the binlog.
  *
- * @param start the earliest of them
+ * @param start where reading starts, which is after none of them
  * @param doubts by dataset, why its saved position is of no use. It resumes at the binlog's end
  */
 record ResumePoints(
