@@ -4,10 +4,8 @@ import io.distributary.base.Version;
 import io.distributary.source.admin.DatasetStatus;
 import io.distributary.source.admin.SourceAdmin;
 import io.distributary.source.catalog.DatasetFinder;
-import io.distributary.source.config.Periodic;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.SourcePools;
-import io.distributary.source.dataset.DatasetSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes MySQL tables and views as datasets. It spreads them over its tasks. */
 public final class DatasetSourceConnector extends SourceConnector {
-  private static final long DISCOVERY_MS = 3_000;
-
   private Map<String, String> settings = Map.of();
   private @Nullable SourcePools pools;
   private @Nullable SourceMetrics metrics;
-  private @Nullable Periodic discovery;
-  private volatile @Nullable List<DatasetSpec> known;
 
   @Override
   public void start(Map<String, String> given) {
@@ -38,27 +32,16 @@ public final class DatasetSourceConnector extends SourceConnector {
     SourcePools opened = SourcePools.open(config, 1);
     pools = opened;
     metrics = new SourceMetrics(config.name(), opened);
-    if (config.names(SourceConfig.TABLES_INCLUDE).stream()
-        .anyMatch(pattern -> pattern.contains("*"))) {
-      discovery =
-          new Periodic(
-              "distributary-tables-" + config.name(),
-              DISCOVERY_MS,
-              () -> {
-                if (!DatasetFinder.list(config, opened.source()).equals(known)) {
-                  context().requestTaskReconfiguration();
-                }
-              });
-    }
   }
 
   /** If MySQL is down this throws, and the worker keeps the present tasks and asks again. */
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    List<DatasetSpec> datasets =
-        DatasetFinder.list(new SourceConfig(settings), Objects.requireNonNull(pools).source());
-    known = datasets;
-    return Assignment.spread(datasets, maxTasks, settings);
+    return Assignment.spread(
+        () ->
+            DatasetFinder.list(new SourceConfig(settings), Objects.requireNonNull(pools).source()),
+        maxTasks,
+        settings);
   }
 
   /**
@@ -90,9 +73,7 @@ public final class DatasetSourceConnector extends SourceConnector {
 
   @Override
   public void stop() {
-    if (discovery != null) {
-      discovery.close();
-    }
+
     if (metrics != null) {
       metrics.close();
     }

@@ -1,25 +1,18 @@
 package io.distributary.source;
 
 import io.distributary.base.Backoff;
-import io.distributary.base.MetricsRegistration;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.base.Version;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.SourcePools;
-import io.distributary.source.dataset.DatasetSpec;
-import io.distributary.source.publish.DatasetMetrics;
 import io.distributary.source.publish.SourceSession;
 import io.distributary.source.state.FencedException;
 import io.distributary.source.state.MySqlMetadataStore;
-import io.distributary.source.state.RowHolder;
 import io.distributary.source.state.SourceServer;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
@@ -34,18 +27,16 @@ import org.slf4j.LoggerFactory;
 public final class DatasetSourceTask extends SourceTask {
   private static final Logger log = LoggerFactory.getLogger(DatasetSourceTask.class);
   private static final long LONGEST_SLEEP_MS = 100;
-  private static final long STANDBY_POLL_MS = 1_000;
 
   /** A session that has lasted this long has overcome the failure before it. */
   private static final long STEADY_MS = 2_000;
 
-  private final Map<DatasetSpec, DatasetMetrics> datasets = new LinkedHashMap<>();
-  private final List<MetricsRegistration> registrations = new ArrayList<>();
   private final TimeSource time = TimeSource.SYSTEM;
   private final Backoff outage = Backoff.forOutage(TimeSource.SYSTEM);
   private final Backoff takeover = Backoff.forTakeover(TimeSource.SYSTEM);
   private @Nullable SourceConfig config;
   private @Nullable SourcePools pools;
+  private @Nullable ConfiguredDatasets datasets;
   private @Nullable Standby standby;
   private @Nullable MySqlMetadataStore metadata;
   private @Nullable SourceSession session;
@@ -58,16 +49,8 @@ public final class DatasetSourceTask extends SourceTask {
   public void start(Map<String, String> settings) {
     config = new SourceConfig(settings);
     pools = SourcePools.open(config, 1);
-    for (DatasetSpec dataset : Assignment.read(config)) {
-      DatasetMetrics metrics = new DatasetMetrics(this::retryingMs, time);
-      datasets.put(dataset, metrics);
-      registrations.add(
-          MetricsRegistration.register(
-              metrics, "dataset", Map.of("connector", config.name(), "dataset", dataset.name())));
-    }
-    standby =
-        new Standby(
-            config, pools.metadata(), datasets.keySet().stream().map(DatasetSpec::name).toList());
+    datasets = new ConfiguredDatasets(config, this::retryingMs);
+    standby = new Standby(config, pools.metadata());
   }
 
   @Override
@@ -80,11 +63,7 @@ public final class DatasetSourceTask extends SourceTask {
     try {
       if (session == null) {
         session = openSession();
-        if (session == null) {
-          endFailure();
-          nextTryMs = nowMs + STANDBY_POLL_MS;
-          return null;
-        }
+
         sessionSinceMs = time.nowMs();
       }
       session.step();
@@ -95,7 +74,7 @@ public final class DatasetSourceTask extends SourceTask {
     } catch (UnavailableException e) {
       retry(e, outage);
     } catch (FencedException e) {
-      Objects.requireNonNull(standby).claimed();
+
       retry(e, takeover);
     }
     return null;
@@ -107,7 +86,8 @@ public final class DatasetSourceTask extends SourceTask {
       if (session != null) {
         Objects.requireNonNull(metadata).markStopped();
         session.finish();
-      } else if (standby != null) {
+      }
+      if (standby != null) {
         standby.end();
       }
     } catch (UnavailableException | FencedException | ConnectException e) {
@@ -121,7 +101,9 @@ public final class DatasetSourceTask extends SourceTask {
     if (pools != null) {
       pools.close();
     }
-    registrations.forEach(MetricsRegistration::close);
+    if (datasets != null) {
+      datasets.close();
+    }
   }
 
   @Override
@@ -129,20 +111,18 @@ public final class DatasetSourceTask extends SourceTask {
     return Version.current();
   }
 
-  /** Null while another task has the datasets. */
-  private @Nullable SourceSession openSession() throws InterruptedException {
+  private SourceSession openSession() throws InterruptedException {
     SourceConfig settings = Objects.requireNonNull(config);
     SourcePools servers = Objects.requireNonNull(pools);
-    Optional<RowHolder> holder = Objects.requireNonNull(standby).turn(SourceServer.of(servers));
-    if (holder.isEmpty()) {
-      return null;
-    }
-    metadata = new MySqlMetadataStore(servers.metadata(), settings.name(), holder.get());
-    SourceSession opened =
-        new SourceSession(
-            settings, new ServerClients(settings, servers.source(), metadata), datasets, time);
-    standby.claimed();
-    return opened;
+    Standby turns = Objects.requireNonNull(standby);
+    metadata =
+        new MySqlMetadataStore(
+            servers.metadata(), settings.name(), turns.holder(SourceServer.of(servers)));
+    return new SourceSession(
+        settings,
+        new ServerClients(settings, servers.source(), metadata, turns),
+        Objects.requireNonNull(datasets),
+        time);
   }
 
   private void endFailure() {

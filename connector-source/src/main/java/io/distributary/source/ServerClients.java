@@ -11,11 +11,34 @@ import io.distributary.source.kafka.TopicAdmin;
 import io.distributary.source.kafka.TopicReader;
 import io.distributary.source.publish.DatasetServer;
 import io.distributary.source.publish.SourceClients;
-import io.distributary.source.state.MetadataStore;
+import io.distributary.source.state.MySqlMetadataStore;
+import java.util.List;
+import java.util.concurrent.Executor;
 
 /** The clients of the real MySQL server and Kafka cluster that the settings name. */
-record ServerClients(SourceConfig config, MySqlPool pool, MetadataStore metadata)
+record ServerClients(
+    SourceConfig config, MySqlPool pool, MySqlMetadataStore metadata, Standby standby)
     implements SourceClients {
+  @Override
+  public List<String> claimable(List<String> datasets, int assigned) {
+    metadata.allowSilence(standby.silenceMs(assigned));
+    return standby.claimable(datasets, metadata.holder().server());
+  }
+
+  @Override
+  public void claimed(List<String> datasets) {
+    standby.claimed(datasets);
+  }
+
+  @Override
+  public Executor joining() {
+    return job -> {
+      Thread thread = new Thread(job, "distributary-joins-" + config.name());
+      thread.setDaemon(true);
+      thread.start();
+    };
+  }
+
   @Override
   public TopicReader topicReader() {
     return new KafkaTopicReader(config);

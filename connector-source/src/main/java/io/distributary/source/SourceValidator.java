@@ -208,7 +208,13 @@ final class SourceValidator {
         metadata.rows().stream().collect(Collectors.toMap(MetadataRow::dataset, row -> row));
     try {
       new TopicIdentities(config, server.identity(), rows, metadata.otherConnectorsRows(server))
-          .grant(datasets, topics, new KafkaTopicReader(config));
+          .grant(
+              datasets,
+              topics,
+              new KafkaTopicReader(config),
+              (dataset, refusal) -> {
+                throw refusal;
+              });
     } catch (UnavailableException e) {
       throw new SettingException(SourceConfig.BOOTSTRAP_SERVERS, String.valueOf(e.getMessage()));
     }

@@ -9,10 +9,13 @@ import io.distributary.source.state.RowHolders;
 import io.distributary.source.state.RowHolders.Held;
 import io.distributary.source.state.SourceServer;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,49 +39,58 @@ final class Standby {
 
   private final String task = UUID.randomUUID().toString();
   private final String connector;
-  private final List<String> datasets;
-  private final long silenceMs;
+  private final SourceConfig config;
   private final RowHolders holders;
   private final DuplicateReport report;
-  private boolean hasClaimed;
+  private final Set<String> everClaimed = new HashSet<>();
   private boolean reported;
 
   /** By the metadata server's clock; 0 unless the task waits. */
   private long waitingSinceMs;
 
-  Standby(SourceConfig config, MySqlPool metadata, List<String> datasets) {
+  Standby(SourceConfig config, MySqlPool metadata) {
     this.connector = config.name();
-    this.datasets = datasets;
-    this.silenceMs = 2 * config.idleSaveMs(datasets.size()) + SILENCE_MARGIN_MS;
+    this.config = config;
     this.holders = new RowHolders(metadata, connector);
     this.report = new DuplicateReport(metadata, connector);
   }
 
-  /** What this task writes into the rows that it claims, or empty if it must wait. */
-  Optional<RowHolder> turn(SourceServer server) {
-    List<Held> rows = holders.read(datasets, server);
-    hasClaimed |= rows.stream().anyMatch(row -> row.holder().task().equals(task));
-    // Taking over from a running source of another server would replace what the copies hold.
-    Optional<Held> rival =
-        rows.stream()
-            .filter(row -> !row.holder().task().equals(task) && row.isAlive())
-            .filter(row -> hasClaimed || row.isOfAnotherServerThan(server))
-            .max(Comparator.comparingLong(Held::writtenMs));
-    if (rival.isPresent()) {
-      waitFor(rival.get(), server);
-      return Optional.empty();
-    }
-    end();
-    return Optional.of(new RowHolder(task, WORKER, silenceMs, server));
+  /** What this task writes into the rows that it claims. */
+  RowHolder holder(SourceServer server) {
+    return new RowHolder(task, WORKER, silenceMs(1), server);
   }
 
-  /** From now on, a row that names another task has been taken from this one. */
-  void claimed() {
-    hasClaimed = true;
+  /** How long a task with so many datasets may leave a row unwritten. */
+  long silenceMs(int datasets) {
+    return 2 * config.idleSaveMs(datasets) + SILENCE_MARGIN_MS;
+  }
+
+  /** Takes all the datasets that the task lacks, and returns those that it need not wait for. */
+  synchronized List<String> claimable(List<String> datasets, SourceServer server) {
+    List<Held> rivals = new ArrayList<>();
+    for (Held row : holders.read(datasets, server)) {
+      if (row.holder().task().equals(task)) {
+        everClaimed.add(row.dataset());
+      } else if (row.isAlive()
+          // Taking over from a running source of another server would replace what the copies hold.
+          && (everClaimed.contains(row.dataset()) || row.isOfAnotherServerThan(server))) {
+        rivals.add(row);
+      }
+    }
+    rivals.stream()
+        .max(Comparator.comparingLong(Held::writtenMs))
+        .ifPresentOrElse(rival -> waitFor(rival, server), this::end);
+    Set<String> held = rivals.stream().map(Held::dataset).collect(Collectors.toSet());
+    return datasets.stream().filter(dataset -> !held.contains(dataset)).toList();
+  }
+
+  /** From now on, a row of these that names another task has been taken from this one. */
+  synchronized void claimed(List<String> datasets) {
+    everClaimed.addAll(datasets);
   }
 
   /** The task waits no longer. */
-  void end() {
+  synchronized void end() {
     waitingSinceMs = 0;
     if (reported) {
       report.withdraw();

@@ -203,12 +203,16 @@ final class Fixture implements AutoCloseable {
 
   /** Writes to the topic of {@code t}, as another producer. */
   void produce(String value) {
+    produce("t", value);
+  }
+
+  void produce(String dataset, String value) {
     try (KafkaProducer<String, String> producer =
         new KafkaProducer<>(
             Map.of("bootstrap.servers", BROKER.address()),
             new StringSerializer(),
             new StringSerializer())) {
-      Io.run(() -> producer.send(new ProducerRecord<>(topic(), value)).get());
+      Io.run(() -> producer.send(new ProducerRecord<>(topic(dataset), value)).get());
     }
   }
 
@@ -231,20 +235,30 @@ final class Fixture implements AutoCloseable {
 
   /** Leaves all clients every privilege on the topic of {@code t} but Read. */
   void forbidReading() {
-    ResourcePattern topic = new ResourcePattern(ResourceType.TOPIC, topic(), PatternType.LITERAL);
+    forbid("t", AclOperation.READ);
+  }
+
+  /** Returns the rules that it adds. */
+  List<AclBinding> forbid(String dataset, AclOperation operation) {
+    ResourcePattern topic =
+        new ResourcePattern(ResourceType.TOPIC, topic(dataset), PatternType.LITERAL);
     List<AclBinding> rules =
         List.of(
             new AclBinding(
                 topic,
                 new AccessControlEntry("User:*", "*", AclOperation.ALL, AclPermissionType.ALLOW)),
             new AclBinding(
-                topic,
-                new AccessControlEntry("User:*", "*", AclOperation.READ, AclPermissionType.DENY)));
+                topic, new AccessControlEntry("User:*", "*", operation, AclPermissionType.DENY)));
     Io.run(() -> KAFKA.createAcls(rules).all().get());
+    return rules;
   }
 
   private String topic() {
-    return config.get("topic.prefix") + ".t";
+    return topic("t");
+  }
+
+  private String topic(String dataset) {
+    return config.get("topic.prefix") + "." + dataset;
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.capture.PositionLostException;
 import io.distributary.source.dataset.DatasetLayout;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,12 +36,13 @@ final class BinlogModel implements Capture {
             gathered.doubt(dataset, "it has no position in the binlog");
           }
         });
-    position = Collections.min(since.values());
+    position = since.values().stream().min(Integer::compare).orElse(database.binlog.size());
   }
 
   @Override
   public void follow(Map<String, DatasetLayout> layouts) {
-    throw new AssertionError("No table's definition changes");
+    since.keySet().retainAll(layouts.keySet());
+    layouts.keySet().forEach(dataset -> since.putIfAbsent(dataset, position));
   }
 
   @Override

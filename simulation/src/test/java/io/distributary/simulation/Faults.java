@@ -41,6 +41,11 @@ final class Faults {
     return oneIn > 0 && random.nextInt(oneIn) == 0;
   }
 
+  /** For a rare step that should often go wrong. */
+  boolean oftenHappens() {
+    return oneIn > 0 && random.nextInt(8) == 0;
+  }
+
   /** A failure before the call loses the request, and one after it the reply. */
   <T> T call(String what, Supplier<T> call) {
     mayStrike("before", what);

@@ -11,6 +11,7 @@ import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.kafka.RecordSender;
 import io.distributary.source.kafka.TopicAdmin;
 import io.distributary.source.kafka.TopicReader;
+import io.distributary.source.publish.AssignedDatasets;
 import io.distributary.source.publish.DatasetMetrics;
 import io.distributary.source.publish.DatasetServer;
 import io.distributary.source.publish.SourceClients;
@@ -21,14 +22,13 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** A source task: the real session, on the models. */
 final class SimulatedSource extends SimulatedTask<TableModel>
-    implements SourceClients, DatasetServer {
+    implements SourceClients, DatasetServer, AssignedDatasets {
   private static final int CAPTURE_INTERVAL_MS = 25;
   private static final int STEPS_A_TURN = 3;
 
@@ -36,6 +36,8 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   private final SourceConfig config;
   private final int rowsARead;
   private final Deque<Runnable> backgroundReads = new ArrayDeque<>();
+
+  private List<TableModel> assignment = List.of();
   private SourceSession session;
   private ProducerModel producer;
 
@@ -50,10 +52,8 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   void work(List<TableModel> tables) throws InterruptedException {
     try {
       if (session == null) {
-        Map<DatasetSpec, DatasetMetrics> datasets = new LinkedHashMap<>();
-        tables.forEach(
-            table -> datasets.put(table.spec, new DatasetMetrics(() -> 0, models.time())));
-        session = new SourceSession(config, this, datasets, models.time());
+        assignment = tables;
+        session = new SourceSession(config, this, this, models.time());
       }
       for (int steps = models.random().nextInt(STEPS_A_TURN); steps >= 0; steps--) {
         session.step();
@@ -87,6 +87,49 @@ final class SimulatedSource extends SimulatedTask<TableModel>
     producer = null;
     session = null;
     backgroundReads.clear();
+  }
+
+  /**
+   * A listing may miss a table, as if it had been renamed for a while. So datasets join and leave.
+   */
+  @Override
+  public List<DatasetSpec> list() {
+    return models
+        .faults()
+        .call(
+            "listing the tables",
+            () ->
+                assignment.stream()
+                    .filter(table -> !models.faults().oftenHappens())
+                    .map(table -> table.spec)
+                    .toList());
+  }
+
+  @Override
+  public boolean canChange() {
+    return true;
+  }
+
+  @Override
+  public DatasetMetrics metricsOf(String dataset) {
+    return new DatasetMetrics(() -> 0, models.time());
+  }
+
+  @Override
+  public void keepMetricsOf(Set<String> datasets) {}
+
+  /** It waits for no other task, which is the worst case. */
+  @Override
+  public List<String> claimable(List<String> datasets, int assigned) {
+    return datasets;
+  }
+
+  @Override
+  public void claimed(List<String> datasets) {}
+
+  @Override
+  public Executor joining() {
+    return backgroundReads::add;
   }
 
   @Override

@@ -1,23 +1,27 @@
 package io.distributary.simulation;
 
+import io.distributary.base.SettingException;
 import io.distributary.source.kafka.TopicAdmin;
 import io.distributary.source.kafka.TopicFacts;
+import io.distributary.source.kafka.TopicMonitor;
 import io.distributary.source.kafka.TopicReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
 
 /** The source's admin client and consumer. The topics exist, with all their partitions. */
-record TopicClientsModel(KafkaModel kafka, Faults faults) implements TopicAdmin, TopicReader {
+record TopicClientsModel(KafkaModel kafka, Faults faults)
+    implements TopicAdmin, TopicMonitor, TopicReader {
   @Override
-  public Map<String, TopicFacts> ensure(Set<String> topics) {
+  public Map<String, TopicFacts> ensure(
+      Set<String> topics, BiConsumer<String, SettingException> onRefusal) {
     return faults.call("describing topics", () -> describe(topics));
   }
 
@@ -27,8 +31,19 @@ record TopicClientsModel(KafkaModel kafka, Faults faults) implements TopicAdmin,
   }
 
   @Override
-  public Supplier<Map<String, TopicFacts>> monitor(Map<String, TopicFacts> known) {
-    return () -> describe(known.keySet());
+  public TopicMonitor monitor() {
+    return this;
+  }
+
+  @Override
+  public void watch(TopicFacts topic) {}
+
+  @Override
+  public void forget(String topic) {}
+
+  @Override
+  public TopicFacts latest(String topic) {
+    return kafka.topic(topic).facts();
   }
 
   @Override

@@ -16,6 +16,15 @@ public interface Capture extends AutoCloseable {
    */
   void start(Map<String, @Nullable String> positions, Map<String, DatasetLayout> layouts);
 
+  /**
+   * Adds a dataset that has no position, and whose layout will {@link #follow}. The caller doubts
+   * it, and begins its snapshot only after that.
+   */
+  default void join(String dataset) {}
+
+  /** Changes that were gathered before the next {@link #follow} may still name the dataset. */
+  default void leave(String dataset) {}
+
   /** Replaces the layouts. The caller doubts each dataset whose fingerprint is another. */
   void follow(Map<String, DatasetLayout> layouts);
 

@@ -13,11 +13,14 @@ import io.distributary.source.dataset.DatasetSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Finds the datasets that the settings name. */
@@ -52,25 +55,51 @@ public final class DatasetFinder {
     }
   }
 
+  public static DatasetFinder of(SourceConfig config, MySqlPool pool) {
+    return pool.call("list the tables", connection -> new DatasetFinder(config, connection));
+  }
+
   public static List<DatasetSpec> list(SourceConfig config, MySqlPool pool) {
-    return pool.call("list the tables", connection -> new DatasetFinder(config, connection)).all();
+    return of(config, pool).all();
   }
 
   /** By name. A table that is named without a wildcard is among them even while it is missing. */
   public List<DatasetSpec> all() {
-    Set<TableName> tables = new HashSet<>();
+    return all(
+        clash -> {
+          throw clash;
+        });
+  }
+
+  /**
+   * Tells {@code onClash} of datasets that would share a topic, and goes on. Of two with one name
+   * it keeps the view. Two with different names both stay, and the topic goes to the first to
+   * start.
+   */
+  public List<DatasetSpec> all(Consumer<SettingException> onClash) {
+    Set<TableName> tables = new TreeSet<>(Comparator.comparing(TableName::quoted));
     for (String pattern : config.names(SourceConfig.TABLES_INCLUDE)) {
       tables.addAll(pattern.contains("*") ? matching(pattern) : List.of(named(pattern)));
     }
     config.names(SourceConfig.TABLES_EXCLUDE).stream()
         .map(this::matching)
         .forEach(tables::removeAll);
-    Map<String, DatasetSpec> byTopic = new TreeMap<>();
-    tables.forEach(table -> add(byTopic, new DatasetSpec(nameOf(table), table, null)));
+    List<DatasetSpec> found = new ArrayList<>();
+    tables.forEach(table -> found.add(new DatasetSpec(nameOf(table), table, null)));
     config
         .views()
-        .forEach(view -> add(byTopic, new DatasetSpec(view.name(), named(view.table()), view)));
-    return List.copyOf(byTopic.values());
+        .forEach(view -> found.add(new DatasetSpec(view.name(), named(view.table()), view)));
+    Set<String> topics = new HashSet<>();
+    Map<String, DatasetSpec> byName = new TreeMap<>();
+    for (DatasetSpec dataset : found) {
+      byName.put(dataset.name(), dataset);
+      if (!topics.add(config.topicOf(dataset.name()))) {
+        onClash.accept(clashOf(dataset));
+      }
+    }
+    return byName.values().stream()
+        .sorted(Comparator.comparing(dataset -> config.topicOf(dataset.name())))
+        .toList();
   }
 
   /** Letter case counts only if some table matches in the case given. */
@@ -108,14 +137,11 @@ public final class DatasetFinder {
     return isHome(table) ? table.table() : table.toString();
   }
 
-  private void add(Map<String, DatasetSpec> byTopic, DatasetSpec dataset) {
-    String topic = config.topicOf(dataset.name());
-    if (byTopic.put(topic, dataset) != null) {
-      throw new SettingException(
-          dataset.view() == null ? SourceConfig.TABLES_INCLUDE : SourceConfig.DATASETS,
-          "two datasets would share the topic "
-              + topic
-              + "; rename the view, or use tables.exclude");
-    }
+  private SettingException clashOf(DatasetSpec dataset) {
+    return new SettingException(
+        dataset.view() == null ? SourceConfig.TABLES_INCLUDE : SourceConfig.DATASETS,
+        "two datasets would share the topic "
+            + config.topicOf(dataset.name())
+            + "; rename the view, or use tables.exclude");
   }
 }

@@ -3,21 +3,21 @@ package io.distributary.source.kafka;
 import io.distributary.base.SettingException;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
-import io.distributary.source.config.Periodic;
 import io.distributary.source.config.SourceConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -38,13 +38,13 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The topics of a real cluster. */
 public final class KafkaTopicAdmin implements TopicAdmin {
-  private static final long MONITOR_MS = 3_000;
+
   private static final int LONGEST_CALL_MS = 10_000;
   private static final int TRIES_FOR_NEW_TOPICS = 50;
 
   private final SourceConfig config;
   private final Admin admin;
-  private final List<Periodic> monitors = new ArrayList<>();
+  private final List<KafkaTopicMonitor> monitors = new ArrayList<>();
 
   public KafkaTopicAdmin(SourceConfig config) {
     this.config = config;
@@ -68,26 +68,39 @@ public final class KafkaTopicAdmin implements TopicAdmin {
   }
 
   @Override
-  public Map<String, TopicFacts> ensure(Set<String> topics) throws InterruptedException {
-    Map<String, TopicFacts> facts = describe(topics);
-    if (facts.size() < topics.size()) {
-      create(topics, facts.keySet(), false);
+  public Map<String, TopicFacts> ensure(
+      Set<String> topics, BiConsumer<String, SettingException> onRefusal)
+      throws InterruptedException {
+    Set<String> missing = new HashSet<>(topics);
+    BiConsumer<String, SettingException> giveUp =
+        onRefusal.andThen((name, why) -> missing.remove(name));
+    Map<String, TopicFacts> facts = new HashMap<>(describe(topics, giveUp));
+    missing.removeAll(facts.keySet());
+    if (!missing.isEmpty()) {
+      create(Set.copyOf(missing), false, giveUp);
     }
     // The brokers learn of a new topic a moment after the controller.
-    for (int tries = 0; facts.size() < topics.size(); tries++) {
+    for (int tries = 0; !missing.isEmpty(); tries++) {
       if (tries == TRIES_FOR_NEW_TOPICS) {
         throw new UnavailableException("The new topics have not appeared yet");
       }
       TimeSource.SYSTEM.sleep(20L * tries);
-      facts = describe(topics);
+      facts.putAll(describe(Set.copyOf(missing), giveUp));
+      missing.removeAll(facts.keySet());
     }
     return facts;
   }
 
   /** Describes those that exist, and has the brokers check that the others could be created. */
   public Map<String, TopicFacts> rehearse(Set<String> topics) {
-    Map<String, TopicFacts> facts = describe(topics);
-    create(topics, facts.keySet(), true);
+    BiConsumer<String, SettingException> fail =
+        (name, why) -> {
+          throw why;
+        };
+    Map<String, TopicFacts> facts = describe(topics, fail);
+    Set<String> missing = new HashSet<>(topics);
+    missing.removeAll(facts.keySet());
+    create(missing, true, fail);
     return facts;
   }
 
@@ -99,15 +112,20 @@ public final class KafkaTopicAdmin implements TopicAdmin {
         admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
   }
 
-  /** Leaves out those that do not exist. */
-  private Map<String, TopicFacts> describe(Set<String> topics) {
+  /** Leaves out those that do not exist, or are refused. */
+  private Map<String, TopicFacts> describe(
+      Set<String> topics, BiConsumer<String, SettingException> onRefusal) {
     Map<ConfigResource, TopicDescription> found = new HashMap<>();
     admin
         .describeTopics(topics)
         .topicNameValues()
         .forEach(
             (name, reply) ->
-                result("describe topic " + name, SourceConfig.BOOTSTRAP_SERVERS, reply)
+                result(
+                        "describe topic " + name,
+                        SourceConfig.BOOTSTRAP_SERVERS,
+                        reply,
+                        why -> onRefusal.accept(name, why))
                     .ifPresent(
                         topic ->
                             found.put(new ConfigResource(ConfigResource.Type.TOPIC, name), topic)));
@@ -124,7 +142,8 @@ public final class KafkaTopicAdmin implements TopicAdmin {
             result(
                     "read the settings of topic " + topic.name(),
                     SourceConfig.BOOTSTRAP_SERVERS,
-                    Objects.requireNonNull(configs.get(resource)))
+                    Objects.requireNonNull(configs.get(resource)),
+                    why -> onRefusal.accept(topic.name(), why))
                 .ifPresent(
                     settings ->
                         facts.put(
@@ -134,23 +153,22 @@ public final class KafkaTopicAdmin implements TopicAdmin {
   }
 
   @Override
-  public Supplier<Map<String, TopicFacts>> monitor(Map<String, TopicFacts> known) {
-    AtomicReference<Map<String, TopicFacts>> latest = new AtomicReference<>(known);
-    monitors.add(
-        new Periodic(
-            "distributary-topics-" + config.name(),
-            MONITOR_MS,
-            () -> latest.set(describe(known.keySet()))));
-    return () -> Objects.requireNonNull(latest.get());
+  public TopicMonitor monitor() {
+    // Whoever takes a refused topic up again learns the reason from ensure().
+    KafkaTopicMonitor monitor =
+        new KafkaTopicMonitor(config.name(), topics -> describe(topics, (name, why) -> {}));
+    monitors.add(monitor);
+    return monitor;
   }
 
   @Override
   public void close() {
-    monitors.forEach(Periodic::close);
+    monitors.forEach(KafkaTopicMonitor::close);
     admin.close(Duration.ZERO);
   }
 
-  private void create(Set<String> topics, Set<String> existing, boolean rehearsal) {
+  private void create(
+      Set<String> topics, boolean rehearsal, BiConsumer<String, SettingException> onRefusal) {
     Map<String, String> settings = new HashMap<>();
     settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
     settings.put(
@@ -166,7 +184,6 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     Optional<Short> replicas = Optional.ofNullable(config.getShort(SourceConfig.TOPIC_REPLICATION));
     List<NewTopic> missing =
         topics.stream()
-            .filter(topic -> !existing.contains(topic))
             .map(topic -> new NewTopic(topic, partitions, replicas).configs(settings))
             .toList();
     admin
@@ -177,7 +194,8 @@ public final class KafkaTopicAdmin implements TopicAdmin {
                 result(
                     "create topic " + name + " from the topic.* settings",
                     SourceConfig.TOPIC_PREFIX,
-                    reply));
+                    reply,
+                    why -> onRefusal.accept(name, why)));
   }
 
   private Function<TopicDescription, List<Long>> offsets(
@@ -217,6 +235,17 @@ public final class KafkaTopicAdmin implements TopicAdmin {
         Long.parseLong(settings.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value()),
         starts,
         ends);
+  }
+
+  /** Also empty if Kafka refuses the request. */
+  private static <T> Optional<T> result(
+      String doing, String setting, KafkaFuture<T> reply, Consumer<SettingException> onRefusal) {
+    try {
+      return result(doing, setting, reply);
+    } catch (SettingException e) {
+      onRefusal.accept(e);
+      return Optional.empty();
+    }
   }
 
   /** Empty if the topic is not there, or, when creating it, is there already. */

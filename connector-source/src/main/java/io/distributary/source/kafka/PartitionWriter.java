@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * the one before. The task's thread sends; the producer's calls back for each record, in order.
  */
 final class PartitionWriter implements Callback {
-  private final TaskProducer producer;
+  private final TopicProducer producer;
   private final String topic;
   private final Integer partition;
   private final long epoch;
@@ -30,7 +30,7 @@ final class PartitionWriter implements Callback {
 
   /** {@code start} is where the dataset's earlier tasks are known to have come. */
   PartitionWriter(
-      TaskProducer producer, String topic, int partition, long epoch, PartitionEnd start) {
+      TopicProducer producer, String topic, int partition, long epoch, PartitionEnd start) {
     this.producer = producer;
     this.topic = topic;
     this.partition = partition;

@@ -1,6 +1,5 @@
 package io.distributary.source.kafka;
 
-import io.distributary.base.UnavailableException;
 import io.distributary.source.config.SourceConfig;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -9,7 +8,6 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -65,12 +63,18 @@ public final class TaskProducer {
   boolean completed(RecordMetadata written, @Nullable Exception cause) {
     if (cause != null) {
       failed(cause);
-    } else if (unacknowledgedBytes.addAndGet(-written.serializedValueSize()) < WINDOW_BYTES / 2
-        && waiter != null) {
+    } else {
+      release(written.serializedValueSize());
+    }
+    return failure == null;
+  }
+
+  /** These bytes no longer count as in flight. */
+  void release(long bytes) {
+    if (unacknowledgedBytes.addAndGet(-bytes) < WINDOW_BYTES / 2 && waiter != null) {
       LockSupport.unpark(waiter);
       waiter = null;
     }
-    return failure == null;
   }
 
   private synchronized void failed(Exception cause) {
@@ -87,10 +91,7 @@ public final class TaskProducer {
           "Kafka refused a row as too large; raise the topic's max.message.bytes or kafka.buffer.memory. "
               + cause.getMessage());
     }
-    // The brokers forget a producer's sequence numbers with a topic's records.
-    if (cause instanceof OutOfOrderSequenceException) {
-      throw new UnavailableException("Cannot publish: " + cause);
-    }
+
     if (cause != null) {
       throw KafkaFailures.of("publish", SourceConfig.BOOTSTRAP_SERVERS, cause);
     }

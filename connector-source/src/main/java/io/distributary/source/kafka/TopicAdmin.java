@@ -1,21 +1,26 @@
 package io.distributary.source.kafka;
 
+import io.distributary.base.SettingException;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 
 /** Creates and describes the datasets' topics. Results are by the topic's name. */
 public interface TopicAdmin extends AutoCloseable {
-  /** Creates those that are missing, and describes all. */
-  Map<String, TopicFacts> ensure(Set<String> topics) throws InterruptedException;
+  /**
+   * Creates those that are missing, and describes all but those that Kafka refuses, which it passes
+   * to {@code onRefusal}.
+   */
+  Map<String, TopicFacts> ensure(Set<String> topics, BiConsumer<String, SettingException> onRefusal)
+      throws InterruptedException;
 
   void grow(String topic, int partitions);
 
   /**
    * Describes the topics every few seconds until this is closed. It does so in the background, so
-   * that a slow broker delays no change. The supplier gives the latest answer.
+   * that a slow broker delays no change.
    */
-  Supplier<Map<String, TopicFacts>> monitor(Map<String, TopicFacts> known);
+  TopicMonitor monitor();
 
   @Override
   void close();

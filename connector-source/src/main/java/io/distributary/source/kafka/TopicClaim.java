@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A claim is a heartbeat with epoch 0 and sequence number 0, so readers drop any but the first
  * as a repeat. Its identity is in a header, where a sink cannot take a loser's for the topic's.
+ * Being harmless, a claim also serves to try whether a topic takes the source's records.
  */
 public final class TopicClaim {
   private static final long EPOCH = 0;
@@ -30,7 +31,7 @@ public final class TopicClaim {
 
   /** Sends the claim. {@code topic} is as it was when no dataset was found in it. */
   public TopicClaim(
-      TaskProducer producer, TopicFacts topic, DatasetSpec dataset, String identity, long nowMs) {
+      TopicProducer producer, TopicFacts topic, DatasetSpec dataset, String identity, long nowMs) {
     this.expectedOffset = topic.ends().get(0);
     Location table = new Location.MySql(dataset.table().db(), dataset.table().table(), null);
     Message heartbeat =

@@ -26,7 +26,7 @@ public final class TopicWriter implements Deliveries {
   /** What Kafka adds to a lone record, at most. */
   private static final int FRAMING_BYTES = 128;
 
-  private final TaskProducer producer;
+  private final TopicProducer producer;
   private final TimeSource time;
   private final String dataset;
   private final String identity;
@@ -40,7 +40,7 @@ public final class TopicWriter implements Deliveries {
 
   /** {@code row} gives the epoch, the identity, and where each partition is expected to go on. */
   public TopicWriter(
-      TaskProducer producer, TopicFacts topic, MetadataRow row, String source, TimeSource time) {
+      TopicProducer producer, TopicFacts topic, MetadataRow row, String source, TimeSource time) {
     this.producer = producer;
     this.time = time;
     this.topic = topic;

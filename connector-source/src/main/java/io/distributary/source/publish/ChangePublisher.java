@@ -106,7 +106,10 @@ final class ChangePublisher {
       return false;
     }
     datasets.all().forEach(dataset -> dataset.accept(batch));
-    batch.datasets().keySet().forEach(name -> waiting.add(datasets.get(name)));
+    batch.datasets().keySet().stream()
+        .map(datasets::find)
+        .filter(Objects::nonNull)
+        .forEach(waiting::add);
     takenMark = Math.max(takenMark, batch.mark());
     started = true;
     return true;
@@ -133,6 +136,7 @@ final class ChangePublisher {
   }
 
   private void dropFinished() {
+    waiting.removeIf(DatasetPublisher::hasLeft);
     waiting.forEach(release::noteSent);
     waiting.removeIf(dataset -> dataset.changes().size() == 0);
   }

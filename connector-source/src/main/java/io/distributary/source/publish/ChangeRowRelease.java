@@ -13,7 +13,7 @@ final class ChangeRowRelease {
   private final ProgressSaver saver;
   private final List<SentRows> unacknowledged = new ArrayList<>();
 
-  private record SentRows(String dataset, List<Long> ids, Deliveries.Receipt receipt) {}
+  private record SentRows(DatasetPublisher dataset, List<Long> ids, Deliveries.Receipt receipt) {}
 
   ChangeRowRelease(TaskDatasets datasets, Capture capture, ProgressSaver saver) {
     this.datasets = datasets;
@@ -24,12 +24,13 @@ final class ChangeRowRelease {
   void noteSent(DatasetPublisher dataset) {
     List<Long> ids = dataset.changes().takeSentChangeRows();
     if (!ids.isEmpty()) {
-      unacknowledged.add(new SentRows(dataset.name(), ids, dataset.writer().receipt()));
+      unacknowledged.add(new SentRows(dataset, ids, dataset.writer().receipt()));
     }
   }
 
   /** Waits for all that were sent, so that a batch costs one save and one delete. */
   void releaseAcknowledged() {
+    unacknowledged.removeIf(sent -> sent.dataset().hasLeft());
     if (unacknowledged.isEmpty()
         || !unacknowledged.stream().allMatch(sent -> sent.receipt().isAcknowledged())) {
       return;
@@ -37,7 +38,8 @@ final class ChangeRowRelease {
     // A doubt must outlive the changes that caused it.
     saver.saveUrgent();
     capture.release(
-        unacknowledged.stream().collect(Collectors.toMap(SentRows::dataset, SentRows::ids)),
+        unacknowledged.stream()
+            .collect(Collectors.toMap(sent -> sent.dataset().name(), SentRows::ids)),
         name -> ProgressSaver.settledRow(datasets.get(name)));
     unacknowledged.clear();
   }

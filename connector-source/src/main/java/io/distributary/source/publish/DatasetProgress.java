@@ -120,6 +120,16 @@ final class DatasetProgress {
     }
   }
 
+  /**
+   * For a dataset that joins a running session, whose capture has passed its position. The snapshot
+   * that follows also covers whatever others have written to the topic.
+   */
+  void joinedLate(TopicFacts facts) {
+    abandon("it was not published for a while");
+    positionLost("it was not published for a while");
+    acknowledgedEnds = PartitionEnd.at(facts.ends().subList(0, partitions()));
+  }
+
   /** Has the next snapshot raise the generation. One that is under way finishes first. */
   void doubt(String reason) {
     if (doubt == null) {

@@ -10,6 +10,7 @@ import io.distributary.source.connection.ReadDeferredException;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.kafka.Deliveries;
 import io.distributary.source.kafka.TopicWriter;
 import io.distributary.source.state.DatasetState;
 import java.util.List;
@@ -36,6 +37,15 @@ final class DatasetPublisher {
    * When to compare the layout with the server's tables; null for never. No read starts till then.
    */
   private @Nullable Long recheckMs;
+
+  /**
+   * Of its first message, until Kafka has that. No read starts till then: sinks that cannot see the
+   * new epoch accept a predecessor's rows, which may be newer than any that were read now.
+   */
+  private Deliveries.@Nullable Receipt opening;
+
+  private long snapshotsFromMark;
+  private boolean left;
 
   DatasetPublisher(
       DatasetSpec spec,
@@ -77,9 +87,34 @@ final class DatasetPublisher {
     return changes;
   }
 
-  /** False while a table is missing or unusable. */
+  /** False while a table is missing or unusable, and once it has left. */
   boolean isReadable() {
-    return definition.readers() != null;
+    return !left && definition.readers() != null;
+  }
+
+  /** The session publishes it no more. If the dataset returns, it has another publisher. */
+  void leave() {
+    left = true;
+  }
+
+  boolean hasLeft() {
+    return left;
+  }
+
+  boolean isOpening() {
+    return opening != null;
+  }
+
+  /** No read view may be open, since it could be older than the acknowledgement. */
+  void noteOpening() {
+    if (opening != null && opening.isAcknowledged()) {
+      opening = null;
+    }
+  }
+
+  /** Takes a {@link Capture#mark} that its changes must pass first. */
+  void deferSnapshotsUntil(long mark) {
+    snapshotsFromMark = mark;
   }
 
   DatasetLayout layout() {
@@ -123,6 +158,7 @@ final class DatasetPublisher {
     }
     if (after != null) {
       writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
+      opening = before == null ? writer.receipt() : opening;
     }
     return true;
   }
@@ -138,11 +174,16 @@ final class DatasetPublisher {
 
   /** Whether it has changes that will not be read at once. */
   boolean isHeldUp() {
-    return changes.size() > 0 && (recheckMs != null || !reads.isQuick(changes.size()));
+    return changes.size() > 0
+        && (recheckMs != null || isOpening() || !reads.isQuick(changes.size()));
   }
 
   boolean canStart(DatasetReads.Purpose read) {
-    return isReadable() && recheckMs == null && !reads.isPending(read);
+    return isReadable()
+        && recheckMs == null
+        && !isOpening()
+        && !reads.isPending(read)
+        && (read == DatasetReads.Purpose.CHANGES || changes.passedMark() >= snapshotsFromMark);
   }
 
   void readChanges() {

@@ -1,8 +1,5 @@
 package io.distributary.source.publish;
 
-import io.distributary.base.SettingException;
-import io.distributary.base.TimeSource;
-import io.distributary.source.config.SourceConfig;
 import io.distributary.source.kafka.OffsetJump;
 import io.distributary.source.kafka.TopicReader;
 import io.distributary.source.kafka.TopicReader.Obstacle;
@@ -25,16 +22,9 @@ import org.slf4j.LoggerFactory;
 final class OffsetJumpCheck {
   private static final Logger log = LoggerFactory.getLogger(OffsetJumpCheck.class);
 
-  /** Snapshots cannot mend what another producer goes on doing for this long. */
-  private static final long FOREIGN_WRITES_PATIENCE_MS = 60_000;
-
   private final TaskDatasets datasets;
   private final TopicReader reader;
-  private final TimeSource time;
-  private final long quietMs;
-  private final Map<String, ForeignWrites> foreignWrites = new HashMap<>();
-
-  private record ForeignWrites(long firstMs, long lastMs) {}
+  private final ForeignWriters foreignWriters;
 
   private record Gap(DatasetPublisher dataset, OffsetJump jump, PredecessorRecords records) {
     OffsetRange range() {
@@ -47,11 +37,10 @@ final class OffsetJumpCheck {
     }
   }
 
-  OffsetJumpCheck(TaskDatasets datasets, TopicReader reader, long heartbeatMs, TimeSource time) {
+  OffsetJumpCheck(TaskDatasets datasets, TopicReader reader, ForeignWriters foreignWriters) {
     this.datasets = datasets;
     this.reader = reader;
-    this.time = time;
-    this.quietMs = Math.max(FOREIGN_WRITES_PATIENCE_MS / 2, 2 * heartbeatMs);
+    this.foreignWriters = foreignWriters;
   }
 
   void explainJumps() {
@@ -117,21 +106,7 @@ final class OffsetJumpCheck {
           gap.jump().expected().offset(),
           gap.jump().landedAt());
       progress.abandon("another producer wrote to its topic");
-      requireForeignWritesToEnd(gap.jump().partition().topic());
-    }
-  }
-
-  private void requireForeignWritesToEnd(String topic) {
-    long nowMs = time.elapsedMs();
-    ForeignWrites before = foreignWrites.get(topic);
-    long firstMs = before == null || nowMs - before.lastMs() > quietMs ? nowMs : before.firstMs();
-    foreignWrites.put(topic, new ForeignWrites(firstMs, nowMs));
-    if (nowMs - firstMs > FOREIGN_WRITES_PATIENCE_MS) {
-      throw new SettingException(
-          SourceConfig.TOPIC_PREFIX,
-          "another producer keeps writing to "
-              + topic
-              + ", but a topic holds one dataset; choose another prefix");
+      foreignWriters.noteWrite(gap.jump().partition().topic());
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.distributary.source.publish;
 
+import io.distributary.source.config.SourceConfig;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.MetadataStore;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -14,16 +14,13 @@ final class ProgressSaver {
   private static final long BUSY_MS_A_DATASET = 25;
 
   private final MetadataStore metadata;
-  private final List<DatasetPublisher> datasets;
-  private final long busyEveryMs;
-  private final long idleEveryMs;
+  private final TaskDatasets datasets;
+  private final SourceConfig config;
 
-  ProgressSaver(MetadataStore metadata, List<DatasetPublisher> datasets, long idleEveryMs) {
+  ProgressSaver(MetadataStore metadata, TaskDatasets datasets, SourceConfig config) {
     this.metadata = metadata;
-    // Rows are locked in this order, as in a claim.
-    this.datasets = datasets.stream().sorted(Comparator.comparing(DatasetPublisher::name)).toList();
-    this.busyEveryMs = Math.max(SHORTEST_INTERVAL_MS, BUSY_MS_A_DATASET * datasets.size());
-    this.idleEveryMs = idleEveryMs;
+    this.datasets = datasets;
+    this.config = config;
   }
 
   /** Saves the decisions that nothing may be built on while they are only in memory. */
@@ -32,12 +29,15 @@ final class ProgressSaver {
   }
 
   void saveDue() {
-    datasets.forEach(ProgressSaver::settle);
+    int count = datasets.all().size();
+    long busyEveryMs = Math.max(SHORTEST_INTERVAL_MS, BUSY_MS_A_DATASET * count);
+    long idleEveryMs = config.idleSaveMs(count);
+    datasets.all().forEach(ProgressSaver::settle);
     save(progress -> progress.needsSaving(busyEveryMs, idleEveryMs));
   }
 
   void saveAll() {
-    datasets.forEach(ProgressSaver::settle);
+    datasets.all().forEach(ProgressSaver::settle);
     save(progress -> true);
   }
 
@@ -53,7 +53,7 @@ final class ProgressSaver {
 
   private void save(Predicate<DatasetProgress> isDue) {
     List<DatasetProgress> due =
-        datasets.stream().map(DatasetPublisher::progress).filter(isDue).toList();
+        datasets.all().stream().map(DatasetPublisher::progress).filter(isDue).toList();
     if (!due.isEmpty()) {
       metadata.save(due.stream().map(DatasetProgress::row).toList());
       due.forEach(DatasetProgress::markSaved);

@@ -2,7 +2,6 @@ package io.distributary.source.publish;
 
 import io.distributary.base.IntervalTimer;
 import io.distributary.base.TimeSource;
-import io.distributary.source.state.FencedException;
 import io.distributary.source.state.MetadataStore;
 import java.util.List;
 import java.util.Map;
@@ -14,26 +13,36 @@ final class RequestPoller {
   private final TaskDatasets datasets;
   private final MetadataStore metadata;
   private final SnapshotPublisher snapshots;
+  private final DatasetMembership membership;
   private final IntervalTimer timer;
 
   RequestPoller(
-      TaskDatasets datasets, MetadataStore metadata, SnapshotPublisher snapshots, TimeSource time) {
+      TaskDatasets datasets,
+      MetadataStore metadata,
+      SnapshotPublisher snapshots,
+      DatasetMembership membership,
+      TimeSource time) {
+    this.membership = membership;
     this.datasets = datasets;
     this.metadata = metadata;
     this.snapshots = snapshots;
     this.timer = new IntervalTimer(time, INTERVAL_MS);
   }
 
-  void poll() {
-    if (!timer.fires()) {
-      return;
+  void pollIfDue() {
+    if (timer.fires()) {
+      poll();
     }
+  }
+
+  void poll() {
     Map<String, MetadataStore.Requests> all = metadata.requests();
-    for (DatasetPublisher dataset : datasets.all()) {
+    for (DatasetPublisher dataset : List.copyOf(datasets.all())) {
       DatasetProgress progress = dataset.progress();
       MetadataStore.Requests requests = all.get(dataset.name());
       if (requests == null || requests.epoch() != progress.epoch()) {
-        throw new FencedException(List.of(dataset.name()));
+        membership.removeFenced(dataset.name());
+        continue;
       }
       snapshots.request(dataset.name(), requests.snapshot());
       if (requests.repair() > progress.generation()) {

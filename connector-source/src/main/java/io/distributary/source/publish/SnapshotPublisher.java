@@ -78,6 +78,7 @@ final class SnapshotPublisher {
    *     behind many rows here, in Kafka or in a sink
    */
   boolean publishSome(boolean givesWay) {
+    ending.keySet().removeIf(DatasetPublisher::hasLeft);
     endThoseThatAreWhole();
     reading.removeIf(dataset -> !dataset.isReadable() || dataset.progress().running() == null);
     starting.keySet().retainAll(reading);

@@ -6,28 +6,22 @@ import io.distributary.base.UnavailableException;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.PositionLostException;
 import io.distributary.source.config.SourceConfig;
-import io.distributary.source.dataset.DatasetSpec;
-import io.distributary.source.kafka.Deliveries;
 import io.distributary.source.kafka.RecordSender;
 import io.distributary.source.kafka.TaskProducer;
 import io.distributary.source.kafka.TopicAdmin;
-import io.distributary.source.kafka.TopicFacts;
-import io.distributary.source.kafka.TopicWriter;
+import io.distributary.source.state.FencedException;
 import io.distributary.source.state.MetadataStore;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A task's work under one set of epochs. One thread sends every message, and a dataset's next read
- * starts only once the last has been sent, so the later message for a key is never the older state.
- * After any failure the session is closed, and a new one starts from the saved progress.
+ * A task's work on one set of connections. One thread sends every message, and a dataset's next
+ * read starts only once the last has been sent, so the later message for a key is never the older
+ * state. Datasets join and leave it. After a failure that concerns them all the session is closed,
+ * and a new one starts from the saved progress.
  */
 public final class SourceSession implements AutoCloseable {
   private static final long CHECKS_MS = 100;
@@ -53,22 +47,19 @@ public final class SourceSession implements AutoCloseable {
   private final SnapshotPublisher snapshots;
   private final HeartbeatPublisher heartbeats;
   private final RequestPoller requests;
-  private final TopicCheck topicCheck;
+  private final DatasetMembership membership;
   private final OffsetJumpCheck jumpCheck;
   private final LayoutCheck layoutCheck;
   private final IntervalTimer checkTimer;
   private final IntervalTimer serverCheckTimer;
 
-  /** Of each dataset's first messages, until Kafka has them. */
-  private final List<Deliveries.Receipt> openings = new ArrayList<>();
+  /** Whether the datasets that it began with have yet to have their first messages acknowledged. */
+  private boolean opening = true;
 
   private long changesNs;
 
   public SourceSession(
-      SourceConfig config,
-      SourceClients clients,
-      Map<DatasetSpec, DatasetMetrics> assigned,
-      TimeSource time)
+      SourceConfig config, SourceClients clients, AssignedDatasets assigned, TimeSource time)
       throws InterruptedException {
     this.time = time;
     try {
@@ -82,47 +73,33 @@ public final class SourceSession implements AutoCloseable {
       this.sender = opened;
       this.producer = new TaskProducer(opened);
 
-      List<DatasetPublisher> publishers = new ArrayList<>();
-      Map<String, TopicFacts> topics = new HashMap<>();
-      String server = database.serverIdentity();
-      for (TopicTakeover.Taken taken :
-          new TopicTakeover(config, clients, admin, producer, time)
-              .take(assigned.keySet(), server)) {
-        String source = TopicIdentities.sourceOf(server, taken.spec());
-        TopicWriter writer =
-            new TopicWriter(producer, taken.topic(), taken.progress().row(), source, time);
-        DatasetMetrics metrics = Objects.requireNonNull(assigned.get(taken.spec()));
-        publishers.add(
-            new DatasetPublisher(
-                taken.spec(),
-                taken.progress(),
-                writer,
-                metrics,
-                database,
-                config.names(SourceConfig.COLUMNS_EXCLUDE),
-                time));
-        topics.put(taken.topic().name(), taken.topic());
-      }
+      ForeignWriters foreignWriters =
+          new ForeignWriters(config.getInt(SourceConfig.HEARTBEAT_INTERVAL), time);
+      TopicTakeover.Means means =
+          new TopicTakeover.Means(
+              config, clients, database.serverIdentity(), admin, producer, foreignWriters, time);
+      DatasetAdmission admission = new DatasetAdmission(means, assigned);
+      closers.push(admission::close);
+      List<TopicTakeover.Taken> taken = admission.takeAtStart();
+
+      this.capture = database.newCapture(admission.wanted());
+      closers.push(capture::close);
+      this.datasets = new TaskDatasets(capture);
+      this.membership = new DatasetMembership(means, admission, assigned, database, datasets);
+      taken.forEach(membership::add);
       MetadataStore metadata = clients.metadata();
-      long heartbeatMs = config.getInt(SourceConfig.HEARTBEAT_INTERVAL);
-      this.saver = new ProgressSaver(metadata, publishers, config.idleSaveMs(publishers.size()));
+      this.saver = new ProgressSaver(metadata, datasets, config);
       // The first message would hide that a topic had lost records.
       saver.saveUrgent();
-
-      this.capture = database.newCapture(assigned.keySet());
-      closers.push(capture::close);
-      this.datasets = new TaskDatasets(publishers, capture);
       datasets.start();
-      publishers.forEach(dataset -> openings.add(dataset.writer().receipt()));
 
       this.schedule = new SnapshotSchedule(config.getLong(SourceConfig.SNAPSHOT_INTERVAL));
       this.changes = new ChangePublisher(datasets, capture, saver, producer, time);
       this.snapshots =
           new SnapshotPublisher(datasets, capture, schedule, saver, metadata, config, time);
       this.heartbeats = new HeartbeatPublisher(datasets, capture, config, time);
-      this.requests = new RequestPoller(datasets, metadata, snapshots, time);
-      this.topicCheck = new TopicCheck(datasets, admin.monitor(topics));
-      this.jumpCheck = new OffsetJumpCheck(datasets, clients.topicReader(), heartbeatMs, time);
+      this.requests = new RequestPoller(datasets, metadata, snapshots, membership, time);
+      this.jumpCheck = new OffsetJumpCheck(datasets, clients.topicReader(), foreignWriters);
       this.layoutCheck =
           new LayoutCheck(datasets, config.capture() == SourceConfig.CaptureMode.BINLOG, time);
       this.checkTimer = new IntervalTimer(time, CHECKS_MS);
@@ -135,19 +112,38 @@ public final class SourceSession implements AutoCloseable {
 
   /** Does a bounded piece of work, or waits briefly for some. */
   public void step() throws InterruptedException {
+    try {
+      work();
+    } catch (FencedException e) {
+      // A save does not tell which of its rows it lost.
+      requests.poll();
+      saver.saveUrgent();
+    } catch (PositionLostException e) {
+      datasets
+          .all()
+          .forEach(dataset -> dataset.progress().positionLost(String.valueOf(e.getMessage())));
+      saver.saveUrgent();
+      throw new UnavailableException("Capture starts afresh: " + e.getMessage());
+    }
+  }
+
+  private void work() throws InterruptedException {
     if (checkTimer.fires()) {
       checkAndSave();
     }
     if (!producer.awaitRoom(LONGEST_WAIT_MS)) {
       return;
     }
-    // Until sinks can see the new epoch they accept a predecessor's rows, which may be newer than
-    // any that were read now.
-    openings.removeIf(Deliveries.Receipt::isAcknowledged);
-    if (!openings.isEmpty()) {
+    // Changes that were taken before their datasets can be read would only pile up.
+    opening = opening && datasets.areOpening();
+    if (opening) {
       time.sleep(POLL_MS);
       jumpCheck.explainJumps();
       return;
+    }
+    boolean joined = membership.addNextReady();
+    if (joined) {
+      saver.saveUrgent();
     }
     boolean readsInBackground = datasets.catchUp();
     boolean changesTurn = changesNs < CHANGES_TURN_NS;
@@ -158,7 +154,7 @@ public final class SourceSession implements AutoCloseable {
     // Behind a backlog the changes are late anyway, and the snapshot needs all of its rare turns.
     boolean givesWay = changesTurn && changes.areFlowing();
     boolean sentPage = changes.hasStarted() && snapshots.publishSome(givesWay);
-    if (sentPage || !changesTurn) {
+    if (sentPage || joined || !changesTurn) {
       return;
     }
     if (changes.isOverfull()) {
@@ -179,9 +175,9 @@ public final class SourceSession implements AutoCloseable {
     closers.forEach(Runnable::run);
   }
 
-  private void checkAndSave() {
-    topicCheck.check();
-    requests.poll();
+  private void checkAndSave() throws InterruptedException {
+    membership.check();
+    requests.pollIfDue();
     jumpCheck.explainJumps();
     if (serverCheckTimer.fires()) {
       database.requireSameServer();
@@ -201,12 +197,6 @@ public final class SourceSession implements AutoCloseable {
     long startNs = time.elapsedNs();
     try {
       return changes.publishSome();
-    } catch (PositionLostException e) {
-      datasets
-          .all()
-          .forEach(dataset -> dataset.progress().positionLost(String.valueOf(e.getMessage())));
-      saver.saveUrgent();
-      throw new UnavailableException("Capture starts afresh: " + e.getMessage());
     } finally {
       changesNs += time.elapsedNs() - startNs;
     }

@@ -4,21 +4,27 @@ import io.distributary.source.capture.Capture;
 import io.distributary.source.dataset.DatasetLayout;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The datasets of a task. It keeps the capture informed of their layouts. */
+/**
+ * The datasets that a session publishes. It keeps the capture informed of them and their layouts.
+ */
 final class TaskDatasets {
   private final Capture capture;
-  private final Map<String, DatasetPublisher> byName = new LinkedHashMap<>();
 
-  TaskDatasets(List<DatasetPublisher> datasets, Capture capture) {
+  /** In the order in which a claim locks their rows, which a save must keep too. */
+  private final Map<String, DatasetPublisher> byName = new TreeMap<>();
+
+  private boolean started;
+  private boolean someLeft;
+
+  TaskDatasets(Capture capture) {
     this.capture = capture;
-    datasets.forEach(dataset -> byName.put(dataset.name(), dataset));
   }
 
   Collection<DatasetPublisher> all() {
@@ -29,6 +35,34 @@ final class TaskDatasets {
     return Objects.requireNonNull(byName.get(dataset));
   }
 
+  /** Null if it has left. */
+  @Nullable DatasetPublisher find(String dataset) {
+    return byName.get(dataset);
+  }
+
+  void add(DatasetPublisher dataset) {
+    byName.put(dataset.name(), dataset);
+    if (started) {
+      capture.join(dataset.name());
+      lostCommits().start(List.of(dataset));
+      // The doubts that capture has about it come before that mark, and share its snapshot.
+      dataset.deferSnapshotsUntil(capture.mark());
+    }
+  }
+
+  void remove(DatasetPublisher dataset) {
+    byName.remove(dataset.name());
+    dataset.leave();
+    capture.leave(dataset.name());
+    someLeft = true;
+  }
+
+  /** Whether Kafka has yet to acknowledge some dataset's first message. */
+  boolean areOpening() {
+    all().forEach(DatasetPublisher::noteOpening);
+    return all().stream().anyMatch(DatasetPublisher::isOpening);
+  }
+
   void start() {
     Map<String, @Nullable String> positions = new HashMap<>();
     for (DatasetPublisher dataset : all()) {
@@ -37,6 +71,7 @@ final class TaskDatasets {
     }
     capture.start(positions, layouts());
     lostCommits().start(all());
+    started = true;
   }
 
   LostCommitCheck lostCommits() {
@@ -48,9 +83,11 @@ final class TaskDatasets {
    * Returns whether any read goes on in the background. No read view may be open.
    */
   boolean catchUp() {
-    boolean relaidOut = false;
+    boolean relaidOut = someLeft;
+    someLeft = false;
     boolean reading = false;
     for (DatasetPublisher dataset : all()) {
+      dataset.noteOpening();
       dataset.reads().collect();
       relaidOut |= dataset.recheckIfDue();
       reading |= !dataset.reads().isIdle();

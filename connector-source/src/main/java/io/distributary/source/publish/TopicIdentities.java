@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -64,11 +66,22 @@ public final class TopicIdentities {
   /**
    * Returns a grant for each dataset whose topic is among {@code topics}, by the dataset's name.
    *
-   * @throws SettingException if a topic is another dataset's
+   * @param onRefusal takes instead each dataset whose topic is another's
    */
   public Map<String, Grant> grant(
-      Collection<DatasetSpec> datasets, Map<String, TopicFacts> topics, TopicReader reader) {
+      Collection<DatasetSpec> datasets,
+      Map<String, TopicFacts> topics,
+      TopicReader reader,
+      BiConsumer<DatasetSpec, SettingException> onRefusal) {
     Map<String, Grant> grants = new HashMap<>();
+    BiConsumer<DatasetSpec, Supplier<Grant>> decide =
+        (dataset, grant) -> {
+          try {
+            grants.put(dataset.name(), grant.get());
+          } catch (SettingException e) {
+            onRefusal.accept(dataset, e);
+          }
+        };
     Map<DatasetSpec, TopicFacts> unknown = new LinkedHashMap<>();
     for (DatasetSpec dataset : datasets) {
       TopicFacts topic = topics.get(config.topicOf(dataset.name()));
@@ -77,7 +90,7 @@ public final class TopicIdentities {
       }
       MetadataRow holder = holdersByTopicId.get(topic.id());
       if (holder != null) {
-        grants.put(dataset.name(), fromMetadata(dataset, holder));
+        decide.accept(dataset, () -> fromMetadata(dataset, holder));
       } else if (topic.isEmpty()) {
         grants.put(dataset.name(), new Grant(Access.CLAIM, ownIdentity(dataset)));
       } else {
@@ -87,9 +100,9 @@ public final class TopicIdentities {
     Map<String, TopicOwnerSearch.Finding> findings = TopicOwnerSearch.run(unknown.values(), reader);
     unknown.forEach(
         (dataset, topic) ->
-            grants.put(
-                dataset.name(),
-                fromRecords(dataset, Objects.requireNonNull(findings.get(topic.name())))));
+            decide.accept(
+                dataset,
+                () -> fromRecords(dataset, Objects.requireNonNull(findings.get(topic.name())))));
     return grants;
   }
 

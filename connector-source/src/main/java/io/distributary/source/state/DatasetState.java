@@ -63,6 +63,27 @@ public record DatasetState(
     return running != null && running.id() == snapshot ? running : null;
   }
 
+  /** For a dataset that no task publishes. It misses changes meanwhile, so it is in doubt. */
+  public DatasetState withProblem(String why) {
+    return new DatasetState(
+        table,
+        topic,
+        topicId,
+        partitions,
+        identity,
+        boundEpoch,
+        adopting,
+        layout,
+        columns,
+        generation,
+        snapshot,
+        Objects.requireNonNullElse(doubt, "it could not be published for a while"),
+        why,
+        readBound,
+        progress,
+        acknowledged);
+  }
+
   public DatasetState withAdoptionAllowed() {
     return new DatasetState(
         table,

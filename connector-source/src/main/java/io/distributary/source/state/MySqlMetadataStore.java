@@ -33,7 +33,7 @@ public final class MySqlMetadataStore implements MetadataStore {
 
   private final MySqlPool pool;
   private final String connector;
-  private @Nullable RowHolder holder;
+  private volatile @Nullable RowHolder holder;
 
   /** For an operator's commands. The rows that it saves lose their holder. */
   public MySqlMetadataStore(MySqlPool pool, String connector) {
@@ -48,8 +48,18 @@ public final class MySqlMetadataStore implements MetadataStore {
   }
 
   /** Has later saves say that the task has stopped, so that no other waits for it. */
-  public void markStopped() {
-    holder = Objects.requireNonNull(holder).stopped();
+  public synchronized void markStopped() {
+    holder = holder().stopped();
+  }
+
+  /** Has later writes say how long this task may be silent, unless it has stopped. */
+  public synchronized void allowSilence(long ms) {
+    RowHolder now = holder();
+    holder = now.silenceMs() == 0 ? now : new RowHolder(now.task(), now.worker(), ms, now.server());
+  }
+
+  public RowHolder holder() {
+    return Objects.requireNonNull(holder);
   }
 
   @Override
@@ -143,7 +153,7 @@ public final class MySqlMetadataStore implements MetadataStore {
 
   @Override
   public List<MetadataRow> otherConnectorsRows() {
-    return otherConnectorsRows(Objects.requireNonNull(holder).server());
+    return otherConnectorsRows(holder().server());
   }
 
   /** A row without a holder is from when metadata could only be on its source's server. */

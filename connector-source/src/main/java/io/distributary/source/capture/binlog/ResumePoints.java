@@ -1,7 +1,6 @@
 package io.distributary.source.capture.binlog;
 
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * Where each dataset resumes in the binlog.
@@ -14,7 +13,8 @@ record ResumePoints(
   static final String UNLOGGED_REPLICATION =
       "replication may have changed it without a trace in the binlog";
 
+  /** A dataset that joined later is told of all that is read from then on. */
   BinlogPosition since(String dataset) {
-    return Objects.requireNonNull(since.get(dataset));
+    return since.getOrDefault(dataset, start);
   }
 }

@@ -69,6 +69,17 @@ public final class TableCapture implements Capture {
   }
 
   @Override
+  public void join(String dataset) {
+    tokens.put(dataset, null);
+  }
+
+  @Override
+  public void leave(String dataset) {
+    tokens.remove(dataset);
+    unreleased.remove(dataset);
+  }
+
+  @Override
   public void follow(Map<String, DatasetLayout> replacement) {
     layouts = replacement;
     nextInspectionMs = time.elapsedMs();
