@@ -2,6 +2,7 @@ package io.distributary.jdbc;
 
 import io.distributary.protocol.ColumnType;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,13 @@ public record Column(
   public Column selectedAs(String label) {
     return new Column(
         label, IN_NO_TABLE, type, nullable, collation, lossyCharset, false, false, nullable);
+  }
+
+  /** Whether both have their values in the same place of a row, and in the same form. */
+  public boolean isStoredLike(Column other) {
+    return position == other.position
+        && type.equals(other.type)
+        && Objects.equals(collation, other.collation);
   }
 
   /** Empty unless the column holds text. */

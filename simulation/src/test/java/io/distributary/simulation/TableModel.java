@@ -60,7 +60,8 @@ final class TableModel {
             new TableRowEncoder(table, COLUMNS, List.of(ID)),
             List.of(key),
             Map.of(table, ""),
-            Set.of(table));
+            Set.of(table),
+            Map.of());
   }
 
   String name() {

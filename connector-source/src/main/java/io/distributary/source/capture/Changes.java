@@ -30,6 +30,7 @@ public final class Changes {
         new IdentityHashMap<>();
     private final List<Long> changeRows = new ArrayList<>();
     private @Nullable String doubt;
+    private boolean hasDdl;
     private long oldestMs = Long.MAX_VALUE;
 
     public void forEach(BiConsumer<WatchedColumns, Set<List<String>>> action) {
@@ -38,6 +39,11 @@ public final class Changes {
 
     public @Nullable String doubt() {
       return doubt;
+    }
+
+    /** Whether DDL has kept the rows of one of its tables, but may have changed its layout. */
+    public boolean hasDdl() {
+      return hasDdl;
     }
 
     /** The ids of the change table's rows that this came from. */
@@ -73,6 +79,10 @@ public final class Changes {
 
   public void doubt(String dataset, String reason) {
     of(dataset).doubt = reason;
+  }
+
+  public void noteDdl(String dataset) {
+    of(dataset).hasDdl = true;
   }
 
   public void noteChangeRow(String dataset, long id) {

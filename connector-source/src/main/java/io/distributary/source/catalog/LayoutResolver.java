@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -67,8 +68,7 @@ public final class LayoutResolver {
   private DatasetLayout ofTable() throws SQLException {
     Optional<Staging> staging = Staging.of(root);
     if (staging.isPresent()) {
-      return layout(
-          null, root.keyColumns(), new StagingRowEncoder(staging.get(), root, connection));
+      return ofRoot(new StagingRowEncoder(staging.get(), root, connection));
     }
     List<Column> published =
         ColumnFilter.published(root, config.names(SourceConfig.COLUMNS_EXCLUDE));
@@ -76,8 +76,16 @@ public final class LayoutResolver {
     if (unsteady.isPresent()) {
       throw dataset.refusal(unsteady.get() + "; list it in columns.exclude");
     }
+    return ofRoot(new TableRowEncoder(root.name(), published, root.keyColumns()));
+  }
+
+  private DatasetLayout ofRoot(RowEncoder format) throws SQLException {
+    Set<Column> published = Set.copyOf(format.columns());
     return layout(
-        null, root.keyColumns(), new TableRowEncoder(root.name(), published, root.keyColumns()));
+        null,
+        root.keyColumns(),
+        format,
+        (table, column) -> table.name().equals(root.name()) && published.contains(column));
   }
 
   private DatasetLayout ofView(ViewSpec view) throws SQLException {
@@ -102,10 +110,14 @@ public final class LayoutResolver {
     watched.clear();
     wide.forEach((watch, path) -> watched.put(used.narrow(watch), path));
     TableName name = new TableName(root.name().db(), dataset.name());
-    return layout(sql, columns.key, new TableRowEncoder(name, columns.all, columns.key));
+    return layout(sql, columns.key, new TableRowEncoder(name, columns.all, columns.key), used::has);
   }
 
-  private DatasetLayout layout(@Nullable String query, List<Column> key, RowEncoder format)
+  private DatasetLayout layout(
+      @Nullable String query,
+      List<Column> key,
+      RowEncoder format,
+      BiPredicate<TableDescription, Column> isSelected)
       throws SQLException {
     watched.keySet().forEach(this::requireWatchable);
     // Taken before the cascades add their parents, which are watched but not read.
@@ -118,7 +130,15 @@ public final class LayoutResolver {
       }
       watches = cascades.watches();
     }
-    return new DatasetLayout(root, query, key, format, watches, tables.definitions(), read);
+    return new DatasetLayout(
+        root,
+        query,
+        key,
+        format,
+        watches,
+        tables.definitions(),
+        read,
+        new DependencyFinder(connection, server, watches, query, isSelected).find());
   }
 
   private void requireKey() {

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param watches first the one on the root's key
  * @param definitions of every table that is read or watched
  * @param read the tables that a read touches
+ * @param dependencies on each table that is watched
+ * @param fingerprint differs if rows that were published under another layout may be out of date,
+ *     or if row events must be read otherwise
  */
 public record DatasetLayout(
     TableDescription root,
@@ -34,14 +37,50 @@ public record DatasetLayout(
     RowEncoder format,
     List<WatchedColumns> watches,
     Map<TableName, String> definitions,
-    Set<TableName> read) {
+    Set<TableName> read,
+    Map<TableName, TableDependency> dependencies,
+    String fingerprint) {
 
-  /** Differs if rows that were published under another layout may be out of date. */
-  public String fingerprint() {
+  public DatasetLayout(
+      TableDescription root,
+      @Nullable String query,
+      List<Column> key,
+      RowEncoder format,
+      List<WatchedColumns> watches,
+      Map<TableName, String> definitions,
+      Set<TableName> read,
+      Map<TableName, TableDependency> dependencies) {
+    this(
+        root,
+        query,
+        key,
+        format,
+        watches,
+        definitions,
+        read,
+        dependencies,
+        Digest.of(
+            query,
+            schemaText(format),
+            // A snapshot is resumed in this order.
+            root.primaryKey().stream()
+                .map(
+                    part -> Digest.of(part.column().name(), part.prefixLength(), part.descending()))
+                .toList(),
+            watches.stream().map(WatchedColumns::id).sorted().toList(),
+            dependencies.values().stream().map(TableDependency::digest).sorted().toList()));
+  }
+
+  /** Whether this layout has the saved fingerprint, which may be in the first release's form. */
+  public boolean matches(String saved) {
+    return saved.equals(fingerprint) || saved.equals(fingerprintOfWholeDefinitions());
+  }
+
+  private String fingerprintOfWholeDefinitions() {
     String digest =
         Digest.of(
             query,
-            new String(MessageEncoder.encode(format.schema()), UTF_8),
+            schemaText(format),
             new TreeSet<>(definitions.values()),
             watches.stream().map(WatchedColumns::id).toList());
     // A layout that was saved without this mark spelled such keys as the server converts them.
@@ -50,6 +89,10 @@ public record DatasetLayout(
             .flatMap(watch -> watch.columns().stream())
             .anyMatch(column -> column.lossyCharset() != null);
     return respellsKeys ? digest + " respelled" : digest;
+  }
+
+  private static String schemaText(RowEncoder format) {
+    return new String(MessageEncoder.encode(format.schema()), UTF_8);
   }
 
   /** Whether no DDL has changed any of these tables since. */

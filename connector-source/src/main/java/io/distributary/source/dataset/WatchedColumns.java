@@ -3,6 +3,7 @@ package io.distributary.source.dataset;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Some columns of a table, and what their values in a changed row mean for a dataset.
@@ -51,7 +52,11 @@ public record WatchedColumns(
 
   /** Whether values that were captured for the other watch can be used for this one. */
   public boolean isLike(WatchedColumns other) {
-    return equals(other) || (columns.equals(other.columns) && id().equals(other.id()));
+    return equals(other)
+        || (columns.size() == other.columns.size()
+            && IntStream.range(0, columns.size())
+                .allMatch(i -> columns.get(i).isStoredLike(other.columns.get(i)))
+            && id().equals(other.id()));
   }
 
   /** Names this watch in the change table. */

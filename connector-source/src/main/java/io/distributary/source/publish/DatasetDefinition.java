@@ -88,7 +88,7 @@ final class DatasetDefinition {
     }
     fault = null;
     readers = resolved;
-    progress.becameReadable(layout.fingerprint(), split);
+    progress.becameReadable(layout, split);
   }
 
   /** The setting does not apply to a view, whose query says what it publishes. */

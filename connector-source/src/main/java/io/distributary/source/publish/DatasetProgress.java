@@ -3,6 +3,7 @@ package io.distributary.source.publish;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.jdbc.TableName;
+import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.kafka.Deliveries;
 import io.distributary.source.kafka.TopicFacts;
 import io.distributary.source.state.ColumnSplit;
@@ -165,15 +166,16 @@ final class DatasetProgress {
     doubt("it could not be read for a while");
   }
 
-  void becameReadable(String layoutFingerprint, ColumnSplit split) {
+  void becameReadable(DatasetLayout present, ColumnSplit split) {
     ColumnSplit worthKeeping = split.excluded().isEmpty() ? null : split;
     urgent |= problem != null || !Objects.equals(columns, worthKeeping);
     columns = worthKeeping;
     problem = null;
-    if (!layoutFingerprint.equals(layout)) {
-      layout = layoutFingerprint;
+    if (!present.matches(layout)) {
       abandon("its definition changed");
     }
+    urgent |= !present.fingerprint().equals(layout);
+    layout = present.fingerprint();
   }
 
   /**

@@ -33,10 +33,11 @@ final class DatasetPublisher {
   private final DatasetChanges changes;
   private Supplier<@Nullable String> readBounds = () -> null;
 
-  /**
-   * When to compare the layout with the server's tables; null for never. No read starts till then.
-   */
+  /** When to compare the layout with the server's tables; null for never. */
   private @Nullable Long recheckMs;
+
+  /** Whether no read starts until then. Otherwise reads go on, and each checks its own tables. */
+  private boolean awaitsRecheck = true;
 
   /**
    * Of its first message, until Kafka has that. No read starts till then: sinks that cannot see the
@@ -131,6 +132,19 @@ final class DatasetPublisher {
   }
 
   void requestRecheck() {
+    awaitsRecheck = true;
+    scheduleRecheck();
+  }
+
+  boolean awaitsRecheck() {
+    return awaitsRecheck;
+  }
+
+  boolean isRecheckDue() {
+    return recheckMs != null && reads.isIdle() && time.elapsedMs() >= recheckMs;
+  }
+
+  private void scheduleRecheck() {
     if (recheckMs == null) {
       recheckMs = time.elapsedMs();
     }
@@ -138,7 +152,7 @@ final class DatasetPublisher {
 
   /** Follows any DDL if that was requested, and returns whether the layout is another now. */
   boolean recheckIfDue() {
-    if (recheckMs == null || !reads.isIdle() || time.elapsedMs() < recheckMs) {
+    if (!isRecheckDue()) {
       return false;
     }
     DatasetLayout before = definition.layout();
@@ -149,16 +163,17 @@ final class DatasetPublisher {
       return false;
     }
     recheckMs = null;
+    awaitsRecheck = false;
     DatasetLayout after = definition.layout();
     if (Objects.equals(before, after)) {
       return false;
     }
     if (before == null || after == null || !before.fingerprint().equals(after.fingerprint())) {
       changes.drop(before == null || after == null || !before.key().equals(after.key()));
-    }
-    if (after != null) {
-      writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
-      opening = before == null ? writer.receipt() : opening;
+      if (after != null) {
+        writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
+        opening = before == null ? writer.receipt() : opening;
+      }
     }
     return true;
   }
@@ -169,20 +184,22 @@ final class DatasetPublisher {
     Changes.Dirty dirty = batch.datasets().get(name());
     if (dirty != null && dirty.doubt() != null) {
       requestRecheck();
+    } else if (dirty != null && dirty.hasDdl()) {
+      scheduleRecheck();
     }
   }
 
   /** Whether it has changes that will not be read at once. */
   boolean isHeldUp() {
-    return changes.size() > 0
-        && (recheckMs != null || isOpening() || !reads.isQuick(changes.size()));
+    return changes.size() > 0 && (awaitsRecheck || isOpening() || !reads.isQuick(changes.size()));
   }
 
   boolean canStart(DatasetReads.Purpose read) {
+    // A recheck needs a moment at which no read is pending.
     return isReadable()
-        && recheckMs == null
+        && !awaitsRecheck
         && !isOpening()
-        && !reads.isPending(read)
+        && (recheckMs == null ? !reads.isPending(read) : reads.isIdle())
         && (read == DatasetReads.Purpose.CHANGES || changes.passedMark() >= snapshotsFromMark);
   }
 

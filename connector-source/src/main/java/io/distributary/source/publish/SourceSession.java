@@ -84,7 +84,7 @@ public final class SourceSession implements AutoCloseable {
 
       this.capture = database.newCapture(admission.wanted());
       closers.push(capture::close);
-      this.datasets = new TaskDatasets(capture);
+      this.datasets = new TaskDatasets(capture, time);
       this.membership = new DatasetMembership(means, admission, assigned, database, datasets);
       taken.forEach(membership::add);
       MetadataStore metadata = clients.metadata();

@@ -1,7 +1,9 @@
 package io.distributary.source.publish;
 
+import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.dataset.DatasetLayout;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskDatasets {
   private final Capture capture;
+  private final TimeSource time;
 
   /** In the order in which a claim locks their rows, which a save must keep too. */
   private final Map<String, DatasetPublisher> byName = new TreeMap<>();
@@ -23,8 +26,9 @@ final class TaskDatasets {
   private boolean started;
   private boolean someLeft;
 
-  TaskDatasets(Capture capture) {
+  TaskDatasets(Capture capture, TimeSource time) {
     this.capture = capture;
+    this.time = time;
   }
 
   Collection<DatasetPublisher> all() {
@@ -80,22 +84,26 @@ final class TaskDatasets {
 
   /**
    * Publishes the background reads that have ended, and follows the DDL that has been noticed.
-   * Returns whether any read goes on in the background. No read view may be open.
+   * Returns whether more of either may come soon. No read view may be open.
    */
   boolean catchUp() {
     boolean relaidOut = someLeft;
     someLeft = false;
-    boolean reading = false;
+    boolean busy = false;
+    List<DatasetPublisher> due = new ArrayList<>();
     for (DatasetPublisher dataset : all()) {
       dataset.noteOpening();
       dataset.reads().collect();
-      relaidOut |= dataset.recheckIfDue();
-      reading |= !dataset.reads().isIdle();
+      busy |= !dataset.reads().isIdle();
+      if (dataset.isRecheckDue()) {
+        due.add(dataset);
+      }
     }
+    relaidOut |= LayoutCheck.recheckSome(due, time);
     if (relaidOut) {
       capture.follow(layouts());
     }
-    return reading;
+    return busy || !due.isEmpty();
   }
 
   private Map<String, DatasetLayout> layouts() {

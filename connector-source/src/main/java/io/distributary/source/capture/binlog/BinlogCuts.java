@@ -180,6 +180,8 @@ final class BinlogCuts {
           cascades.note(row.change());
         } else if (change instanceof LoggedChange.UnnamedRows rows) {
           changes.doubt(rows.dataset(), rows.reason());
+        } else if (change instanceof LoggedChange.AlteredTable altered) {
+          changes.noteDdl(altered.dataset());
         }
       }
     }

@@ -6,6 +6,8 @@ import io.distributary.source.capture.PositionLostException;
 import io.distributary.source.capture.binlog.Subscriptions.Subscription;
 import io.distributary.source.capture.cascade.RowChange;
 import io.distributary.source.capture.cascade.RowValues;
+import io.distributary.source.capture.statement.LoggedStatement;
+import io.distributary.source.capture.statement.StatementEffect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -113,9 +115,13 @@ final class ChangeRecorder implements MappedTable.RowListener {
 
   void statement(LoggedStatement statement) {
     statement.xaStep().ifPresent(this::follow);
-    statement
-        .mayChange()
-        .ifPresent(tables -> doubt(tables, "the binlog has DDL or a write in statement format"));
+    for (StatementEffect effect : statement.effects()) {
+      if (effect instanceof StatementEffect.OnTable ddl) {
+        subscriptions.changesOf(ddl).forEach(this::record);
+      } else if (effect instanceof StatementEffect.OnAnyOf any) {
+        doubt(any.tables(), any.reason());
+      }
+    }
   }
 
   void committedInOnePhase() {

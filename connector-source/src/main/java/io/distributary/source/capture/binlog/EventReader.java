@@ -2,6 +2,7 @@ package io.distributary.source.capture.binlog;
 
 import com.github.luben.zstd.ZstdInputStream;
 import io.distributary.source.capture.binlog.MappedTable.RowOperation;
+import io.distributary.source.capture.statement.LoggedStatement;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -174,7 +175,8 @@ final class EventReader {
     int dbLength = event.nextByte();
     event.skip(ERROR_CODE_BYTES);
     int variablesLength = (int) event.littleEndian(2);
-    event.skip(variablesLength + (type == EventType.EXECUTE_LOAD_QUERY ? LOAD_FILE_BYTES : 0));
+    event.skip(type == EventType.EXECUTE_LOAD_QUERY ? LOAD_FILE_BYTES : 0);
+    EventBytes variables = event.slice(variablesLength);
     String db = event.terminatedText(dbLength);
     EventBytes text = EventType.isCompressed(type) ? event.inflate(Integer.MAX_VALUE) : event;
     String sql = text.text(text.remaining());
@@ -182,7 +184,7 @@ final class EventReader {
     if (sql.equals("BEGIN")) {
       return;
     }
-    LoggedStatement statement = new LoggedStatement(db, sql);
+    LoggedStatement statement = new LoggedStatement(db, sql, ClientCharset.isUtf8(variables));
     recorder.statement(statement);
     if (statement.endsTransaction()) {
       endTransaction(nextOffset);

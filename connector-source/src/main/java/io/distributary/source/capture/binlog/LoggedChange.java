@@ -30,6 +30,9 @@ sealed interface LoggedChange {
     }
   }
 
+  /** DDL has kept the rows of a table that the dataset watches. */
+  record AlteredTable(String dataset) implements LoggedChange {}
+
   /** Rows of the dataset may have changed whose keys are not known. */
   record UnnamedRows(String dataset, String reason) implements LoggedChange {}
 }

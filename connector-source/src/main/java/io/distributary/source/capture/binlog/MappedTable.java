@@ -1,6 +1,7 @@
 package io.distributary.source.capture.binlog;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.TableDescription;
 import io.distributary.protocol.ColumnType;
 import io.distributary.source.capture.binlog.Subscriptions.Subscription;
 import io.distributary.source.capture.cascade.LinkedTable;
@@ -15,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the watched columns out of one table's row events, and passes over the other cells. Columns
- * are found by their position in the present definition. So an event from before or after DDL that
- * moves them may give wrong keys. That is harmless: a key is only a reason to read, and such DDL
- * leads to a snapshot.
+ * are found by their position in a layout that may be older or newer than the event, so the table
+ * may have had fewer or more. An event from before or after DDL that moves the watched ones may
+ * give wrong keys. That is harmless: a key is only a reason to read, and such DDL leads to a
+ * snapshot.
  */
 final class MappedTable {
   private static final int PARTIAL_JSON_OPTION = 1;
@@ -66,7 +68,17 @@ final class MappedTable {
     this.second = new RowImage(cells, watched);
     this.watches = subscriptions.stream().map(this::watch).toList();
     this.linked = linkedTable != null && linkedTable.needsEvents() ? linkedTable : null;
-    this.linkedPositions = decode(linked == null ? List.of() : linked.columns());
+    List<Column> linkedColumns = linked == null ? List.of() : linked.columns();
+    this.linkedPositions = decode(linkedColumns);
+    for (Subscription subscription : subscriptions) {
+      for (Column column : linkedColumns) {
+        subscription
+            .watch()
+            .table()
+            .column(column.name())
+            .ifPresent(own -> requireAlike(own, column));
+      }
+    }
   }
 
   /**
@@ -109,13 +121,29 @@ final class MappedTable {
 
   private Watch watch(Subscription subscription) {
     WatchedColumns watch = subscription.watch();
-    for (Column column : watch.table().columns()) {
+    for (int i = 0; i < cells.length; i++) {
       // MariaDB's old format of fractional times has a size that the map does not tell.
-      if (cells[column.position()].isOldTemporal() && column.type().length() > 0) {
+      if (cells[i].isOldTemporal() && !hasWholeSeconds(watch.table(), i)) {
         throw new IllegalArgumentException("old temporal format");
       }
     }
     return new Watch(subscription, decode(watch.columns()), positionsOf(watch.used()));
+  }
+
+  private static boolean hasWholeSeconds(TableDescription table, int position) {
+    return table.columns().stream()
+        .anyMatch(
+            column ->
+                column.position() == position
+                    && column.type().name().contains("time")
+                    && column.type().length() <= 0);
+  }
+
+  /** The datasets of a table follow its DDL one by one, and share the images meanwhile. */
+  private static void requireAlike(@Nullable Column known, Column column) {
+    if (known != null && !known.isStoredLike(column)) {
+      throw new IllegalArgumentException("layouts of different ages");
+    }
   }
 
   /** Has the images decode these columns, and returns their positions. */
@@ -124,6 +152,7 @@ final class MappedTable {
       if (!cells[column.position()].holds(column.type())) {
         throw new IllegalArgumentException("column type");
       }
+      requireAlike(watched[column.position()], column);
       watched[column.position()] = column;
     }
     return positionsOf(columns);

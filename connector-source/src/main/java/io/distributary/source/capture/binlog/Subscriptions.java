@@ -3,12 +3,16 @@ package io.distributary.source.capture.binlog;
 import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.capture.cascade.CascadeGraph;
+import io.distributary.source.capture.statement.StatementEffect;
 import io.distributary.source.dataset.DatasetLayout;
+import io.distributary.source.dataset.TableDependency;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /** The watches of a task's datasets, by table. Immutable. */
@@ -53,6 +57,24 @@ final class Subscriptions {
         .map(Subscription::dataset)
         .distinct()
         .toList();
+  }
+
+  /** What DDL on a table means for each dataset that watches it. */
+  List<LoggedChange> changesOf(StatementEffect.OnTable ddl) {
+    Map<String, LoggedChange> byDataset = new LinkedHashMap<>();
+    for (Subscription to : to(ddl.table())) {
+      TableName table = to.watch().table().name();
+      TableDependency dependency =
+          Objects.requireNonNull(
+              Objects.requireNonNull(layouts.get(to.dataset())).dependencies().get(table));
+      byDataset.put(
+          to.dataset(),
+          ddl.disturbs().test(dependency)
+              ? new LoggedChange.UnnamedRows(
+                  to.dataset(), "DDL may have changed the rows or columns of " + table)
+              : new LoggedChange.AlteredTable(to.dataset()));
+    }
+    return List.copyOf(byDataset.values());
   }
 
   /** The datasets that had another layout then, or none. */
