@@ -3,6 +3,7 @@ package io.distributary.source;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
+import io.distributary.jdbc.SqlFailure;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.NoCapture;
 import io.distributary.source.capture.binlog.BinlogCapture;
@@ -17,6 +18,7 @@ import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.publish.DatasetServer;
 import io.distributary.source.state.MetadataStore;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.concurrent.Executor;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -58,11 +60,14 @@ final class MySqlDatasetServer implements DatasetServer {
         connection -> {
           try {
             DatasetLayout layout = LayoutResolver.resolve(dataset, config, connection);
+            DatasetReader reader = new DatasetReader(dataset.name(), layout, reads);
+            reader.probe(connection);
             return new DatasetServer.Resolved(
-                new DatasetReader(dataset.name(), layout, reads),
-                new DatasetReader(dataset.name(), layout, background));
+                reader, new DatasetReader(dataset.name(), layout, background));
           } catch (ConnectException e) {
             return new DatasetServer.Unusable(e);
+          } catch (SQLException e) {
+            return new DatasetServer.Unusable(lastingFailure(dataset, e));
           }
         });
   }
@@ -71,7 +76,16 @@ final class MySqlDatasetServer implements DatasetServer {
   public boolean isCurrent(DatasetSpec dataset, DatasetLayout layout) {
     return reads.call(
         "describe dataset " + dataset.name(),
-        connection -> layout.holds(connection, layout.definitions().keySet()));
+        connection -> {
+          try {
+            return layout.holds(connection, layout.definitions().keySet());
+          } catch (SQLException e) {
+            if (SqlFailure.of(e).kind() == SqlFailure.Kind.TRANSIENT) {
+              throw e;
+            }
+            return false;
+          }
+        });
   }
 
   @Override
@@ -97,5 +111,15 @@ final class MySqlDatasetServer implements DatasetServer {
   public void close() {
     reads.close();
     background.close();
+  }
+
+  /** Throws the failure again if it may pass. Any other concerns this dataset alone. */
+  private static ConnectException lastingFailure(DatasetSpec dataset, SQLException e)
+      throws SQLException {
+    if (SqlFailure.of(e).toException("read dataset " + dataset.name())
+        instanceof ConnectException lasting) {
+      return lasting;
+    }
+    throw e;
   }
 }

@@ -24,12 +24,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
@@ -184,6 +187,38 @@ final class Fixture implements AutoCloseable {
           .isNull();
     }
     assertThat(replica.generations()).isOne();
+  }
+
+  /** What the saved state of {@code t} says. */
+  DatasetStatus status() {
+    tasks.forEach(RunningTask::requireNoFailure);
+    try (SourceAdmin admin = new SourceAdmin(config)) {
+      return admin.status().stream()
+          .filter(status -> status.name().equals("t"))
+          .findAny()
+          .orElseThrow(AssertionError::new);
+    }
+  }
+
+  /** Waits until just these keys of {@code t} are withheld, and returns the reasons. */
+  String awaitWithheld(String... keys) {
+    Await.untilAsserted(
+        () -> assertThat(status().withheld().named().keySet()).containsExactlyInAnyOrder(keys));
+    return status().withheld().named().values().toString();
+  }
+
+  /** Changes a setting of the topic of {@code t}. */
+  void configureTopic(String setting, int value) {
+    AlterConfigOp change =
+        new AlterConfigOp(
+            new ConfigEntry(setting, Integer.toString(value)), AlterConfigOp.OpType.SET);
+    Io.run(
+        () ->
+            KAFKA
+                .incrementalAlterConfigs(
+                    Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic()), List.of(change)))
+                .all()
+                .get());
   }
 
   /** The condition for this connector's rows of the metadata or the change table. */

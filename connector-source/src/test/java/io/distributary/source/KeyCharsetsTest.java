@@ -3,6 +3,7 @@ package io.distributary.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.protocol.Action;
+import io.distributary.sandbox.Await;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -127,7 +128,7 @@ class KeyCharsetsTest {
 
   @ParameterizedTest
   @CsvSource({"binlog, utf8mb4, EDA080", "binlog, ucs2, D83CDF63", "table, utf8mb3, EDA0BCEDBDA3"})
-  void aKeyThatIsNoUnicodeIsReported(String capture, String charset, String key) {
+  void aKeyThatIsNoUnicodeIsWithheldAndPagedPast(String capture, String charset, String key) {
     // MySQL keeps surrogates out of UTF-8, and only it has gb18030, with its unassigned codes.
     boolean asGiven = f.mysql.isMariaDb() || charset.equals("ucs2");
     f.sql(
@@ -137,10 +138,23 @@ class KeyCharsetsTest {
     if (capture.equals("table")) {
       f.installTriggers();
     }
-    RunningTask task = f.start();
-    f.replica("t").awaitSnapshots(1);
-    f.sql("INSERT INTO t VALUES (X'" + (asGiven ? key : "8431A530") + "')");
-    assertThat(task.awaitFailure()).contains("dataset t", "surrogate");
+    // Each page has one row, so one follows the key that has no spelling.
+    ModelReplica replica = f.with("snapshot.max.rows.per.second", 10).startAndReplicate();
+    f.sql("INSERT INTO t VALUES ('!'), (X'" + (asGiven ? key : "8431A530") + "'), ('ｚ')");
+    replica.awaitSnapshots(2);
+    assertThat(replica.lastSnapshotKeys()).containsExactlyInAnyOrder("!", "ｚ");
+    Await.untilAsserted(
+        () ->
+            assertThat(f.status().withheld().named())
+                .hasSize(1)
+                .allSatisfy(
+                    (name, cause) -> {
+                      assertThat(name).matches("x'[0-9A-F]+'");
+                      assertThat(cause.reason()).contains("surrogate");
+                    }));
+
+    f.sql("DELETE FROM t WHERE id NOT IN ('!', 'ｚ')");
+    f.awaitWithheld();
   }
 
   private void awaitValues(ModelReplica replica, String table) {

@@ -176,6 +176,14 @@ final class ModelReplica implements AutoCloseable {
       assertThat(record.partition())
           .isEqualTo(Utils.toPositive(Utils.murmur2(record.key())) % partitions.size());
       applyRow(partition, id, message);
+    } else if (message.withheld() != null) {
+      assertThat(record.partition())
+          .isEqualTo(
+              Utils.toPositive(Utils.murmur2(message.withheld().getBytes(UTF_8)))
+                  % partitions.size());
+      if (partition.mentioned != null) {
+        partition.mentioned.add(message.withheld());
+      }
     } else if (message.entity() instanceof Entity.SnapshotBegin begin) {
       assertThat(origin.snapshot()).isGreaterThan(partition.snapshot);
       partition.snapshot = origin.snapshot();

@@ -15,8 +15,6 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** When snapshots are taken, and who may take them. */
 class SnapshotsTest {
@@ -155,24 +153,6 @@ class SnapshotsTest {
     f.awaitEqual(replica, "id", "SELECT id, id FROM " + f.name + ".t");
     assertThat(replica.field("v").get("1208")).hasSize(1_500_000);
     assertThat(replica.generations()).isOne();
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "kafka.max.request.size, kafka.max.request.size",
-    "topic.config.max.message.bytes, max.message.bytes of the topic"
-  })
-  void aRowThatIsTooLargeStopsTheTaskAndIsNotSkipped(String limit, String advice) {
-    f.sql("CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)");
-    RunningTask task = f.with(limit, 50_000).start();
-    ModelReplica replica = f.replica("t");
-    replica.awaitSnapshots(1);
-    f.sql("INSERT INTO t VALUES (1,'a'), (2,REPEAT('secret',10000)), (3,'c')");
-    assertThat(task.awaitFailure()).contains("dataset t", advice).doesNotContain("secret");
-
-    f.sql("UPDATE t SET v='short' WHERE id=2");
-    f.start();
-    f.awaitEqual(replica);
   }
 
   private Object metric(String attribute) throws Exception {

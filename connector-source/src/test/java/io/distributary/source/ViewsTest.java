@@ -93,7 +93,7 @@ class ViewsTest {
     view(
         "SELECT g.id, JSON_ARRAYAGG(r.comment) comments FROM games g JOIN reviews r ON r.game_id=g.id GROUP BY 1",
         "reviews.game_id=games.id");
-    RunningTask task = f.with("dataset.t.json.columns", "comments").start();
+    f.with("dataset.t.json.columns", "comments").start();
     ModelReplica replica = f.replica("t");
     replica.awaitSnapshots(1);
     assertThat(((Row) replica.rows().get("1").entity()).get("comments").items())
@@ -104,7 +104,7 @@ class ViewsTest {
         .containsExactlyInAnyOrder(1, 700_000);
 
     f.sql("INSERT INTO reviews VALUES (5,3,1,REPEAT('x',9000000)), (6,3,1,REPEAT('y',9000000))");
-    assertThat(task.awaitFailure()).contains("dataset t").doesNotContain("xxx");
+    assertThat(f.awaitWithheld("3")).doesNotContain("xxx");
   }
 
   @Test
@@ -169,12 +169,13 @@ class ViewsTest {
   }
 
   @Test
-  void severalRowsForOneKeyStopTheTask() {
+  void aKeyWithSeveralRowsIsWithheld() {
     f.sql(SCHEMA);
     view(
         "SELECT g.*, r.score FROM games g JOIN reviews r ON r.game_id=g.id",
         "reviews.game_id=games.id");
-    assertThat(f.start().awaitFailure()).contains("dataset t", "several rows for one key");
+    f.startAndReplicate();
+    assertThat(f.awaitWithheld("1")).contains("several rows for this key");
   }
 
   @Test

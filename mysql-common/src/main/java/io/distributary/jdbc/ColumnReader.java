@@ -45,7 +45,7 @@ public final class ColumnReader {
       case TIMESTAMP -> addDateTime(cell, out).add('Z').add('"');
       case BINARY, SPATIAL -> out.add('"').add(Base64.getEncoder().encode(cell)).add('"');
       case JSON -> {
-        Value json = Value.parse(cell);
+        Value json = Value.parseField(cell);
         out.add(cell, json.offset(), json.offset() + json.length());
       }
     }

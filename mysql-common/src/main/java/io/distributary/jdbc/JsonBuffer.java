@@ -2,9 +2,14 @@ package io.distributary.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Limits;
 import java.util.Arrays;
 
-/** Builds JSON from UTF-8 bytes as the server sent them, without decoding them. */
+/**
+ * Builds JSON from UTF-8 bytes as the server sent them, without decoding them. It throws
+ * BadRecordException instead of growing far past the largest message, which escapes could make it.
+ */
 public final class JsonBuffer {
   private static final int USUAL_CAPACITY = 1024;
   private static final int KEPT_CAPACITY = 64 * 1024;
@@ -55,11 +60,15 @@ public final class JsonBuffer {
   /** Returns the content and starts anew. */
   public byte[] take() {
     byte[] content = Arrays.copyOf(bytes, size);
+    clear();
+    return content;
+  }
+
+  public void clear() {
     size = 0;
     if (bytes.length > KEPT_CAPACITY) {
       bytes = new byte[USUAL_CAPACITY];
     }
-    return content;
   }
 
   private void addEscape(int b) {
@@ -75,7 +84,12 @@ public final class JsonBuffer {
 
   private void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(size + more + USUAL_CAPACITY, size + size / 2));
+      if (more > Limits.MESSAGE_BYTES - size) {
+        throw new BadRecordException(
+            "the message grows past the protocol's limit of " + Limits.MESSAGE_BYTES + " bytes");
+      }
+      int wanted = Math.max(size + more + USUAL_CAPACITY, size + size / 2);
+      bytes = Arrays.copyOf(bytes, Math.min(wanted, Limits.MESSAGE_BYTES));
     }
   }
 }

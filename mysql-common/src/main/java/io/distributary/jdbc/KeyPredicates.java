@@ -87,6 +87,9 @@ public final class KeyPredicates {
 
   private static String textLiteral(Column column, String text) {
     String collation = column.collation();
+    if (collation != null && UnspelledText.is(text)) {
+      return UnspelledText.literal(column, text);
+    }
     if (collation == null || collation.startsWith("utf8mb4")) {
       return Sql.text(text);
     }

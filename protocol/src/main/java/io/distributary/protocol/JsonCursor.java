@@ -85,6 +85,24 @@ final class JsonCursor {
     return new Value(bytes, start, skip());
   }
 
+  /** As {@link #value}, for one that will lie inside so many objects. */
+  Value valueInside(int levels) throws IOException {
+    if (!parser.currentToken().isStructStart()) {
+      return value();
+    }
+    int start = tokenStart();
+    for (int depth = 1; depth > 0; ) {
+      JsonToken token = parser.nextToken();
+      if (token.isStructEnd()) {
+        depth--;
+      } else if (token.isStructStart() && ++depth + levels > Limits.JSON_DEPTH) {
+        throw new BadRecordException(
+            "the JSON is more than " + (Limits.JSON_DEPTH - levels) + " levels deep");
+      }
+    }
+    return new Value(bytes, start, tokenStart() + 1);
+  }
+
   boolean holds(int at, byte[] text) {
     int end = at + text.length;
     return end <= bytes.length && Arrays.equals(bytes, at, end, text, 0, text.length);

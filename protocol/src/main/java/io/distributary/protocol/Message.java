@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param jsonNulls the JSON columns whose null is JSON's own
  * @param identity that of the dataset, which the source gives on each message that names no row. It
  *     travels in {@code meta}, the one field that every reader of version 1 lets through
+ * @param withheld on a heartbeat, the id of a row that exists and that the source cannot publish.
+ *     It travels in {@code meta} too
  */
 public record Message(
     @Nullable Origin origin,
@@ -18,10 +20,12 @@ public record Message(
     Entity entity,
     @Nullable Expiry expiry,
     Set<String> jsonNulls,
-    @Nullable String identity) {
+    @Nullable String identity,
+    @Nullable String withheld) {
   public static final int VERSION = 1;
 
   static final String IDENTITY = "identity";
+  static final String WITHHELD = "withheld";
 
   public Message(
       @Nullable Origin origin,
@@ -30,7 +34,7 @@ public record Message(
       Entity entity,
       @Nullable Expiry expiry,
       Set<String> jsonNulls) {
-    this(origin, location, action, entity, expiry, jsonNulls, null);
+    this(origin, location, action, entity, expiry, jsonNulls, null, null);
   }
 
   public Message(Location location, Action action, Entity entity) {
@@ -38,10 +42,14 @@ public record Message(
   }
 
   public Message withOrigin(Origin other) {
-    return new Message(other, location, action, entity, expiry, jsonNulls, identity);
+    return new Message(other, location, action, entity, expiry, jsonNulls, identity, withheld);
   }
 
   public Message withIdentity(String other) {
-    return new Message(origin, location, action, entity, expiry, jsonNulls, other);
+    return new Message(origin, location, action, entity, expiry, jsonNulls, other, withheld);
+  }
+
+  public Message withholding(String rowId) {
+    return new Message(origin, location, action, entity, expiry, jsonNulls, identity, rowId);
   }
 }

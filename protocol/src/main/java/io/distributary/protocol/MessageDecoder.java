@@ -148,13 +148,13 @@ public final class MessageDecoder {
         EntityReader.read(location, action, entity),
         expiry,
         jsonNulls,
-        origin == null ? null : identityIn(meta));
+        origin == null ? null : textIn(meta, Message.IDENTITY),
+        origin == null ? null : textIn(meta, Message.WITHHELD));
   }
 
-  private static @Nullable String identityIn(@Nullable Value meta) {
-    Value identity =
-        meta != null && meta.kind() == Value.Kind.OBJECT ? meta.row().get(Message.IDENTITY) : null;
-    return identity != null && identity.kind() == Value.Kind.STRING ? identity.text() : null;
+  private static @Nullable String textIn(@Nullable Value meta, String name) {
+    Value field = meta != null && meta.kind() == Value.Kind.OBJECT ? meta.row().get(name) : null;
+    return field != null && field.kind() == Value.Kind.STRING ? field.text() : null;
   }
 
   private Row entity(JsonCursor in) throws IOException {

@@ -12,8 +12,9 @@ public final class MessageEncoder {
   private MessageEncoder() {}
 
   public static byte[] encode(Message message) {
-    String identity = message.identity();
-    return encode(message, identity == null ? null : Map.of(Message.IDENTITY, identity));
+    Map<String, @Nullable Object> meta =
+        object(Message.IDENTITY, message.identity(), Message.WITHHELD, message.withheld());
+    return encode(message, meta.isEmpty() ? null : meta);
   }
 
   static byte[] encode(Message message, @Nullable Object meta) {

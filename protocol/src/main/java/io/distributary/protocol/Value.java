@@ -84,6 +84,19 @@ public final class Value {
         });
   }
 
+  /** As {@link #parse}, for a field of an entity, whose message adds two levels of nesting. */
+  public static Value parseField(byte[] json) {
+    return JsonCursor.read(
+        json,
+        0,
+        json.length,
+        in -> {
+          Value value = in.valueInside(2);
+          in.expectEnd();
+          return value;
+        });
+  }
+
   public Kind kind() {
     return switch (bytes[start]) {
       case '"' -> Kind.STRING;

@@ -3,6 +3,7 @@ package io.distributary.source.admin;
 import io.distributary.source.state.DatasetState;
 import io.distributary.source.state.DatasetState.Snapshot;
 import io.distributary.source.state.MetadataRow;
+import io.distributary.source.state.WithheldRows;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,8 @@ public record DatasetStatus(
     @Nullable Snapshot running,
     @Nullable Snapshot whole,
     @Nullable String doubt,
-    @Nullable String problem) {
+    @Nullable String problem,
+    WithheldRows withheld) {
 
   /** What a dataset is doing. */
   public enum Phase {
@@ -56,7 +58,8 @@ public record DatasetStatus(
         state.resumableSnapshot(),
         state.progress().whole(),
         state.doubt(),
-        state.problem());
+        state.problem(),
+        state.progress().withheld());
   }
 
   public Phase phase() {

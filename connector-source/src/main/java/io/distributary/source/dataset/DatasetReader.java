@@ -1,6 +1,5 @@
 package io.distributary.source.dataset;
 
-import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
 import io.distributary.jdbc.KeyPager;
@@ -10,45 +9,45 @@ import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableName;
 import io.distributary.protocol.BadRecordException;
-import io.distributary.protocol.ColumnType;
 import io.distributary.source.connection.ReadRunner;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 
-/** Reads a dataset's present rows. Each read is one statement, and is bounded in bytes. */
+/**
+ * Reads a dataset's present rows. Each read is bounded in bytes. A row that no message can hold
+ * comes back with its fault, and costs the others nothing until one has been met.
+ */
 public final class DatasetReader implements DatasetRows {
   /** Past this many keys for one lookup, a snapshot is the cheaper way. */
   private static final int MOST_LOOKED_UP = 50_000;
 
   private static final int MOST_PAGE_ROWS = 4_000;
-  private static final int USUAL_READ_BYTES = 1024 * 1024;
-  private static final int MOST_READ_BYTES = 4 * USUAL_READ_BYTES;
-  private static final Set<Integer> TRUNCATION_WARNINGS =
-      Set.of(
-          MysqlErrorNumbers.ER_CUT_VALUE_GROUP_CONCAT,
-          MysqlErrorNumbers.ER_WARN_ALLOWED_PACKET_OVERFLOWED);
+  private static final int MEASURED_READS = 100;
 
   private final String dataset;
   private final DatasetLayout layout;
   private final ReadRunner runner;
   private final String selectList;
   private final int[] keyCells;
-  private final int[] textKeyParts;
+  private final RowScanner scanner;
 
   /** How many rows make a read of the usual size, judging by the last one. */
   private int fittingRows = 100;
+
+  /** Halves with each read that fails on some row, and doubles again with each that does not. */
+  private int trustedRows = MOST_PAGE_ROWS;
+
+  /** After a row that was too large to fetch, so many reads ask for their rows' sizes first. */
+  private int readsToMeasure;
 
   /**
    * A range of a snapshot.
@@ -58,21 +57,13 @@ public final class DatasetReader implements DatasetRows {
    */
   public record Page(List<EncodedRow> rows, List<String> after, int covered, boolean last) {}
 
-  /** Takes a row's cells, and says whether to go on. */
-  private interface RowVisitor {
-    boolean visit(byte[][] cells);
-  }
-
   public DatasetReader(String dataset, DatasetLayout layout, ReadRunner runner) {
     this.dataset = dataset;
     this.layout = layout;
     this.runner = runner;
     this.selectList = selectList(layout.format().columns(), layout.key());
     this.keyCells = layout.key().stream().mapToInt(layout.format().columns()::indexOf).toArray();
-    this.textKeyParts =
-        IntStream.range(0, keyCells.length)
-            .filter(part -> layout.key().get(part).type().family() == ColumnType.Family.TEXT)
-            .toArray();
+    this.scanner = new RowScanner(layout);
   }
 
   @Override
@@ -82,15 +73,15 @@ public final class DatasetReader implements DatasetRows {
 
   /** The SELECT for the rows with these keys. */
   public String select(Collection<List<String>> keys) {
-    // A line break ends any comment that the query closes with.
-    String from =
-        layout.query() == null ? layout.root().name().quoted() : "(" + layout.query() + "\n) v";
-    return "SELECT "
-        + selectList
-        + " FROM "
-        + from
-        + " WHERE "
-        + KeyPredicates.anyOf("", layout.key(), keys);
+    return "SELECT " + selectList + fromWhere(keys);
+  }
+
+  /** Throws if the dataset cannot be read whatever its rows, as without the privilege. */
+  public void probe(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute("SELECT " + selectList + " FROM " + from() + " LIMIT 0");
+    }
   }
 
   /**
@@ -100,33 +91,36 @@ public final class DatasetReader implements DatasetRows {
   @Override
   public List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys) {
     List<List<String>> asked =
-        dirty.stream()
-            .limit(Math.min(Math.min(fittingRows, KeyPredicates.MOST_KEYS), mostKeys))
-            .toList();
-    Set<List<String>> found = new HashSet<>(2 * asked.size());
-    BoundedRead rows = checked(connection -> readKeys(connection, asked, found));
+        dirty.stream().limit(limit(Math.min(KeyPredicates.MOST_KEYS, mostKeys))).toList();
+    BoundedRead read = checked(connection -> readKeys(connection, asked)).orElse(null);
+    // Of a view, the rest of the result may hold a second row for any key.
+    if (read == null || (read.isCut() && layout.query() != null)) {
+      return List.of();
+    }
     List<EncodedRow> messages = new ArrayList<>(asked.size());
     for (List<String> key : asked) {
-      if (found.contains(key)) {
+      if (read.has(key)) {
         dirty.remove(key);
-      } else if (!rows.cut) {
+      } else if (!read.isCut()) {
         dirty.remove(key);
-        messages.add(layout.format().delete(key));
+        messages.add(EncodedRow.gone(layout.format(), key));
       }
     }
-    messages.addAll(rows.messages);
+    messages.addAll(read.rows);
     return messages;
   }
 
   /** The rows after a key; the first page follows the empty key. */
   @Override
   public Page page(List<String> after, int mostRows) {
-    int limit = Math.min(Math.min(fittingRows, MOST_PAGE_ROWS), mostRows);
+    int limit = limit(mostRows);
+    boolean byRange =
+        layout.query() == null && trustedRows == MOST_PAGE_ROWS && readsToMeasure == 0;
     return checked(
         connection ->
-            layout.query() == null
-                ? tablePage(connection, after, limit)
-                : viewPage(connection, after, Math.min(limit, KeyPredicates.MOST_KEYS)));
+            byRange
+                ? rangePage(connection, after, limit)
+                : keyedPage(connection, after, Math.min(limit, KeyPredicates.MOST_KEYS)));
   }
 
   /** The keys that watched values lead to; empty if they are too many. */
@@ -142,7 +136,7 @@ public final class DatasetReader implements DatasetRows {
             + KeyPredicates.anyOf(lookup.path().qualifier(), lookup.columns(), values)
             + " LIMIT "
             + MOST_LOOKED_UP;
-    return Optional.of(checked(connection -> keys(connection, sql)))
+    return Optional.of(checked(connection -> scanner.keys(connection, sql)))
         .filter(keys -> keys.size() < MOST_LOOKED_UP);
   }
 
@@ -163,79 +157,106 @@ public final class DatasetReader implements DatasetRows {
         .orElse(0L);
   }
 
-  private Page tablePage(Connection connection, List<String> after, int limit) throws SQLException {
-    BoundedRead rows = new BoundedRead(null);
-    rows.read(connection, KeyPager.page(layout.root(), selectList, after, limit), limit);
-    return new Page(
-        rows.messages,
-        rows.messages.isEmpty() ? after : keyOf(rows.lastCells, keyCells),
-        rows.messages.size(),
-        !rows.cut && rows.messages.size() < limit);
+  private int limit(int mostRows) {
+    return Math.min(Math.min(fittingRows, trustedRows), mostRows);
   }
 
-  private Page viewPage(Connection connection, List<String> after, int limit) throws SQLException {
+  private Page rangePage(Connection connection, List<String> after, int limit) throws SQLException {
+    BoundedRead read = new BoundedRead(layout.format(), scanner, keyCells, null);
+    try {
+      fetch(connection, KeyPager.page(layout.root(), selectList, after, limit), read, limit);
+    } catch (SQLException e) {
+      requireFaultOfRows(connection, e);
+      trustedRows = Math.max(1, limit / 2);
+      return new Page(List.of(), after, limit, false);
+    }
+    return new Page(
+        read.rows,
+        read.rows.isEmpty() ? after : read.lastKey(),
+        read.rows.size(),
+        !read.isCut() && read.rows.size() < limit);
+  }
+
+  private Page keyedPage(Connection connection, List<String> after, int limit) throws SQLException {
     List<List<String>> keys =
-        keys(connection, KeyPager.page(layout.root(), rootKeyList(""), after, limit));
+        scanner.keys(connection, KeyPager.page(layout.root(), rootKeyList(""), after, limit));
     if (keys.isEmpty()) {
       return new Page(List.of(), after, 0, true);
     }
-    BoundedRead rows = readKeys(connection, keys, new HashSet<>());
-    // A view's rows come in no order, so a read that was cut is repeated with fewer keys.
-    return rows.cut
-        ? new Page(List.of(), after, keys.size(), false)
-        : new Page(rows.messages, keys.get(keys.size() - 1), keys.size(), keys.size() < limit);
+    // The rows come in no order, so a read that was cut is repeated with fewer keys.
+    return readKeys(connection, keys)
+        .filter(read -> !read.isCut())
+        .map(
+            read ->
+                new Page(read.rows, keys.get(keys.size() - 1), keys.size(), keys.size() < limit))
+        .orElseGet(() -> new Page(List.of(), after, keys.size(), false));
   }
 
-  private BoundedRead readKeys(
-      Connection connection, List<List<String>> keys, Set<List<String>> found) throws SQLException {
-    BoundedRead rows = new BoundedRead(found);
-    rows.read(connection, select(keys), keys.size());
-    return rows;
-  }
-
-  private List<List<String>> keys(Connection connection, String sql) throws SQLException {
-    int[] positions = IntStream.range(0, keyCells.length).toArray();
-    List<List<String>> keys = new ArrayList<>();
-    scan(connection, sql, positions.length, positions, cells -> keys.add(keyOf(cells, positions)));
-    return keys;
-  }
-
-  private List<String> keyOf(byte[][] cells, int[] positions) {
-    String[] parts = new String[positions.length];
-    for (int i = 0; i < parts.length; i++) {
-      parts[i] = KeyCells.text(layout.key().get(i).type(), cells[positions[i]]);
-    }
-    return List.of(parts);
-  }
-
-  private void scan(
-      Connection connection, String sql, int width, int[] keyPositions, RowVisitor visitor)
+  /**
+   * Empty if one of several keys made the statement fail. The next read then takes half as many.
+   */
+  private Optional<BoundedRead> readKeys(Connection connection, List<List<String>> keys)
       throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.setFetchSize(Integer.MIN_VALUE);
-      try (ResultSet pooled = statement.executeQuery(sql)) {
-        ResultSet rows = pooled.unwrap(ResultSet.class);
-        boolean wanted = true;
-        while (wanted && rows.next()) {
-          byte[][] cells = new byte[width][];
-          for (int i = 0; i < width; i++) {
-            cells[i] = rows.getBytes(i + 1);
-          }
-          for (int part : textKeyParts) {
-            int at = keyPositions[part];
-            cells[at] = TextKeys.spelled(layout.key().get(part), cells[at]);
-          }
-          wanted = visitor.visit(cells);
-        }
+    BoundedRead read =
+        new BoundedRead(layout.format(), scanner, keyCells, new HashMap<>(2 * keys.size()));
+    String fault;
+    try {
+      Collection<List<String>> fitting =
+          readsToMeasure == 0 ? keys : measure(connection, keys, read);
+      if (!fitting.isEmpty()) {
+        fetch(connection, select(fitting), read, keys.size());
       }
+      trustedRows = Math.min(MOST_PAGE_ROWS, 2 * trustedRows);
+      return Optional.of(read);
+    } catch (BadRecordException e) {
+      fault = String.valueOf(e.getMessage());
+    } catch (SQLException e) {
+      requireFaultOfRows(connection, e);
+      fault = "the query fails for this key: " + SqlFailure.of(e).message();
     }
-    if (layout.query() != null
-        && Sql.query(connection, "SHOW WARNINGS", row -> row.getInt(2)).stream()
-            .anyMatch(TRUNCATION_WARNINGS::contains)) {
-      throw new BadRecordException(
-          "the server cut a long value short; shorten the aggregate or raise max_allowed_packet");
+    trustedRows = Math.max(1, keys.size() / 2);
+    if (keys.size() > 1) {
+      return Optional.empty();
     }
+    // The collation may find the row under another spelling, whose own key is the one to withhold.
+    String ownKey =
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(
+                rootKeyList(""),
+                layout.root().name().quoted(),
+                KeyPredicates.anyOf("", layout.root().keyColumns(), keys));
+    BoundedRead failed = new BoundedRead(layout.format(), scanner, keyCells, new HashMap<>());
+    for (List<String> key : scanner.keys(connection, ownKey)) {
+      failed.withhold(key, fault);
+    }
+    return Optional.of(failed);
+  }
+
+  private Set<List<String>> measure(
+      Connection connection, List<List<String>> keys, BoundedRead read) throws SQLException {
+    Set<List<String>> fitting =
+        new RowSizes(layout, scanner).withholdOversized(connection, fromWhere(keys), read);
+    readsToMeasure = read.rows.isEmpty() ? readsToMeasure - 1 : MEASURED_READS;
+    return fitting;
+  }
+
+  private void fetch(Connection connection, String sql, BoundedRead read, int asked)
+      throws SQLException {
+    try {
+      scanner.scan(connection, sql, layout.format().columns().size(), keyCells, read);
+    } catch (RowScanner.OversizedRowException e) {
+      readsToMeasure = MEASURED_READS;
+      throw e;
+    }
+    fittingRows = read.fittingRows(asked, fittingRows);
+  }
+
+  /** Throws unless it is the content of some row that made a statement fail. */
+  private void requireFaultOfRows(Connection connection, SQLException failure) throws SQLException {
+    if (isTransient(failure) || SqlFailure.of(failure).isAccessDenied()) {
+      throw failure;
+    }
+    probe(connection);
   }
 
   private <T> T checked(MySqlPool.SqlFunction<T> read) {
@@ -246,14 +267,15 @@ public final class DatasetReader implements DatasetRows {
           T result;
           try {
             result = read.on(connection);
-          } catch (SQLException | RuntimeException e) {
+          } catch (SQLException e) {
             if (!isTransient(e)) {
               requireLayout(connection);
             }
-            if (e instanceof BadRecordException) {
-              throw new ConnectException(
-                  "Cannot publish a row of dataset " + dataset + ": " + e.getMessage());
-            }
+            throw e;
+          } catch (ConnectException connectionIsCut) {
+            throw connectionIsCut;
+          } catch (RuntimeException e) {
+            requireLayout(connection);
             throw e;
           }
           requireLayout(connection);
@@ -261,9 +283,17 @@ public final class DatasetReader implements DatasetRows {
         });
   }
 
-  private static boolean isTransient(Exception e) {
-    return e instanceof SQLException failure
-        && SqlFailure.of(failure).kind() == SqlFailure.Kind.TRANSIENT;
+  private String fromWhere(Collection<List<String>> keys) {
+    return " FROM " + from() + " WHERE " + KeyPredicates.anyOf("", layout.key(), keys);
+  }
+
+  private String from() {
+    // A line break ends any comment that the query closes with.
+    return layout.query() == null ? layout.root().name().quoted() : "(" + layout.query() + "\n) v";
+  }
+
+  private static boolean isTransient(SQLException e) {
+    return SqlFailure.of(e).kind() == SqlFailure.Kind.TRANSIENT;
   }
 
   private void requireLayout(Connection connection) throws SQLException {
@@ -284,48 +314,5 @@ public final class DatasetReader implements DatasetRows {
                     ? TextKeys.expression(column, column.quoted())
                     : ColumnReader.expression(column.type(), column.quoted()))
         .collect(Collectors.joining(","));
-  }
-
-  /** The messages of one read, which is cut short once they are too large together. */
-  private final class BoundedRead implements RowVisitor {
-    final List<EncodedRow> messages = new ArrayList<>();
-    byte[][] lastCells = new byte[0][];
-    boolean cut;
-    private final @Nullable Set<List<String>> found;
-    private long bytes;
-
-    BoundedRead(@Nullable Set<List<String>> found) {
-      this.found = found;
-    }
-
-    void read(Connection connection, String sql, int asked) throws SQLException {
-      scan(connection, sql, layout.format().columns().size(), keyCells, this);
-      if (!messages.isEmpty()) {
-        long fitting = USUAL_READ_BYTES * (long) messages.size() / bytes;
-        fittingRows = (int) Math.max(1, cut ? Math.min(fitting, asked / 2) : fitting);
-      } else {
-        fittingRows = Math.max(fittingRows, 2 * asked);
-      }
-    }
-
-    @Override
-    public boolean visit(byte[][] cells) {
-      if (found != null && !found.add(keyOf(cells, keyCells))) {
-        throw new BadRecordException(
-            "its query gives several rows for one key; add GROUP BY on the root table's key");
-      }
-      cut = bytes > MOST_READ_BYTES;
-      if (cut) {
-        if (found != null) {
-          found.remove(keyOf(cells, keyCells));
-        }
-        return false;
-      }
-      EncodedRow message = layout.format().put(cells);
-      messages.add(message);
-      bytes += message.message().length;
-      lastCells = cells;
-      return true;
-    }
   }
 }

@@ -8,7 +8,9 @@ import java.util.Set;
 /**
  * Reads a dataset's present rows under one layout, for one thread at a time. Any read throws {@link
  * LayoutChangedException} if DDL has changed that, and {@link
- * io.distributary.source.connection.ReadDeferredException} if it must be tried again.
+ * io.distributary.source.connection.ReadDeferredException} if it must be tried again. A
+ * ConnectException says that no row can be read. A read may also settle nothing, to take fewer rows
+ * next time.
  */
 public interface DatasetRows {
   DatasetLayout layout();

@@ -12,7 +12,10 @@ public interface RowEncoder {
   /** Its location is that of the dataset as a whole. */
   Message schema();
 
-  /** From one cell for each column, as {@link io.distributary.jdbc.ColumnReader} takes them. */
+  /**
+   * From one cell for each column, as {@link io.distributary.jdbc.ColumnReader} takes them. Throws
+   * BadRecordException if no message can hold the row.
+   */
   EncodedRow put(byte[][] cells);
 
   /** From the text of each column of the primary key. */

@@ -71,6 +71,7 @@ public final class TableRowEncoder implements RowEncoder {
 
   @Override
   public EncodedRow put(byte[][] cells) {
+    out.clear();
     for (int i = 0; i < key.length; i++) {
       ColumnReader.write(types[key[i]], cells[key[i]], field(i, key[i]));
     }
@@ -92,6 +93,8 @@ public final class TableRowEncoder implements RowEncoder {
 
   @Override
   public EncodedRow delete(List<String> texts) {
+    // A row that was refused has left its beginning.
+    out.clear();
     for (int i = 0; i < key.length; i++) {
       if (KeyText.isNumber(types[key[i]])) {
         field(i, key[i]).add(texts.get(i));

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
 import io.distributary.jdbc.LossyCharset;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.UnspelledText;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.Value;
@@ -24,6 +26,11 @@ public final class TextKeys {
   private static final String GB18030 = "gb18030";
   private static final byte SURROGATE_LEAD = (byte) 0xED;
   private static final int FIRST_SURROGATE_TRAIL = 0xA0;
+
+  /** A surrogate, which the server puts before the bytes of a text that has an unassigned code. */
+  private static final byte[] UNASSIGNED = {
+    SURROGATE_LEAD, (byte) FIRST_SURROGATE_TRAIL, (byte) 0x80
+  };
 
   private TextKeys() {}
 
@@ -81,19 +88,30 @@ public final class TextKeys {
     if (column.type().family() != ColumnType.Family.TEXT) {
       return ColumnReader.expression(column.type(), reference);
     }
-    return column.lossyCharset() == null
-        ? unlessUnassigned(column, reference)
-        : "CAST(" + reference + " AS BINARY)";
+    String stored = "CAST(" + reference + " AS BINARY)";
+    if (column.lossyCharset() != null) {
+      return stored;
+    }
+    return mayBeUnassigned(column)
+        ? "IF(%s, CAST(CONVERT(%s USING utf8mb4) AS BINARY), CONCAT(%s, %s))"
+            .formatted(
+                LossyCharset.survives(reference, GB18030), reference, Sql.bytes(UNASSIGNED), stored)
+        : reference;
+  }
+
+  /** In place of a cell that {@link #spelled} refuses. */
+  static byte[] unspelled(Column column, byte[] cell) {
+    return UnspelledText.of(cell, mayBeUnassigned(column) ? UNASSIGNED.length : 0).getBytes(UTF_8);
   }
 
   /** A text key's cell in UTF-8. Throws BadRecordException if it has no spelling. */
-  static byte[] spelled(Column column, byte @Nullable [] cell) {
+  static byte[] spelled(Column column, byte[] cell) {
     LossyCharset lossy = column.lossyCharset();
-    if (cell == null || (lossy == null && hasSurrogate(cell))) {
+    if (lossy == null && hasSurrogate(cell)) {
       throw new BadRecordException(
           "its key column "
               + column.name()
-              + " holds a surrogate or an unassigned code, which is no Unicode text; correct that key");
+              + " holds a surrogate or an unassigned code, which is no Unicode text");
     }
     return lossy == null ? cell : lossy.spell(cell).getBytes(UTF_8);
   }

@@ -29,6 +29,9 @@ public final class KafkaRecordSender implements RecordSender {
   static final int LARGEST_REQUEST = Limits.MESSAGE_BYTES + 64 * 1024;
 
   private static final String MAX_REQUEST_SIZE = "max.request.size";
+  private static final String BUFFER_MEMORY = "buffer.memory";
+  private static final String BATCH_SIZE = "batch.size";
+  private static final Duration PATIENCE_AT_RESIZING = Duration.ofSeconds(1);
 
   private static final String CLIENT_ID = "client.id";
   private static final int LONGEST_BLOCK_MS = 10_000;
@@ -40,7 +43,7 @@ public final class KafkaRecordSender implements RecordSender {
   private static final int SMALL_RECORDS_BEFORE_COMPRESSING = 10_000;
 
   private final Map<String, Object> settings = new HashMap<>();
-  private final KafkaProducer<byte[], byte[]> compressing;
+  private volatile KafkaProducer<byte[], byte[]> compressing;
 
   /** The topics that go uncompressed, and how many small records each has had in a row. */
   private final Map<String, Integer> smallRuns = new HashMap<>();
@@ -50,7 +53,8 @@ public final class KafkaRecordSender implements RecordSender {
   private final long maxRequestBytes;
 
   public KafkaRecordSender(SourceConfig config) {
-    settings.put("batch.size", 256 * 1024);
+    settings.put(BATCH_SIZE, 256 * 1024);
+    settings.put(BUFFER_MEMORY, 32 * 1024 * 1024);
     settings.put("linger.ms", 1);
     settings.put("compression.type", "lz4");
     settings.put("send.buffer.bytes", -1);
@@ -63,7 +67,7 @@ public final class KafkaRecordSender implements RecordSender {
     settings.put("enable.idempotence", true);
     settings.remove("transactional.id");
     this.compressing = producerWith(settings);
-    this.maxRequestBytes = Long.parseLong(String.valueOf(settings.get(MAX_REQUEST_SIZE)).strip());
+    this.maxRequestBytes = Math.min(number(MAX_REQUEST_SIZE), number(BUFFER_MEMORY));
   }
 
   @Override
@@ -75,6 +79,23 @@ public final class KafkaRecordSender implements RecordSender {
   @Override
   public long maxRequestBytes() {
     return maxRequestBytes;
+  }
+
+  /** The producer splits a batch that is refused into ones of its usual size, and so for ever. */
+  @Override
+  public synchronized boolean keepBatchesWithin(long maxMessageBytes) {
+    long safeBytes = maxMessageBytes - maxMessageBytes / 4;
+    if (closed || number(BATCH_SIZE) <= safeBytes) {
+      return false;
+    }
+    settings.put(BATCH_SIZE, (int) safeBytes);
+    compressing.close(PATIENCE_AT_RESIZING);
+    if (plain != null) {
+      plain.close(PATIENCE_AT_RESIZING);
+      plain = null;
+    }
+    compressing = producerWith(settings);
+    return true;
   }
 
   @Override
@@ -111,6 +132,10 @@ public final class KafkaRecordSender implements RecordSender {
       return compressing;
     }
     return plain();
+  }
+
+  private long number(String setting) {
+    return Long.parseLong(String.valueOf(settings.get(setting)).strip());
   }
 
   private synchronized KafkaProducer<byte[], byte[]> plain() {

@@ -11,6 +11,14 @@ public interface RecordSender {
 
   long maxRequestBytes();
 
+  /**
+   * From now on, puts no records together that a topic with this limit would refuse. Returns
+   * whether records in flight may have failed for that.
+   */
+  default boolean keepBatchesWithin(long maxMessageBytes) {
+    return false;
+  }
+
   /** Gives what has been sent this long to arrive, and sends nothing afterwards. */
   void close(Duration patience);
 }

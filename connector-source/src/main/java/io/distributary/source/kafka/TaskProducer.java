@@ -9,7 +9,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +45,13 @@ public final class TaskProducer {
 
   long maxRequestBytes() {
     return sender.maxRequestBytes();
+  }
+
+  void keepBatchesWithin(long maxMessageBytes) {
+    if (sender.keepBatchesWithin(maxMessageBytes) && failure != null) {
+      throw new UnavailableException(
+          "A topic's max.message.bytes was lowered with records in flight");
+    }
   }
 
   /** The callback must pass its arguments to {@link #completed}. */
@@ -86,10 +92,10 @@ public final class TaskProducer {
   /** Throws if any record has failed. */
   public void requireHealthy() {
     Exception cause = failure;
+    // The next session knows the topic's new limit, and withholds the row.
     if (cause instanceof RecordTooLargeException) {
-      throw new ConnectException(
-          "Kafka refused a row as too large; raise the topic's max.message.bytes or kafka.buffer.memory. "
-              + cause.getMessage());
+      throw new UnavailableException(
+          "A topic's max.message.bytes was lowered with records in flight. " + cause.getMessage());
     }
 
     if (cause != null) {

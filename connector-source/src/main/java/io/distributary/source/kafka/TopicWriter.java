@@ -1,19 +1,25 @@
 package io.distributary.source.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.distributary.base.TimeSource;
-import io.distributary.jdbc.JsonBuffer;
+import io.distributary.protocol.Action;
+import io.distributary.protocol.Entity;
 import io.distributary.protocol.Key;
 import io.distributary.protocol.Limits;
+import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageEncoder;
 import io.distributary.protocol.Origin;
-import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.EncodedRow;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.PartitionEnd;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +32,12 @@ public final class TopicWriter implements Deliveries {
   /** What Kafka adds to a lone record, at most. */
   private static final int FRAMING_BYTES = 128;
 
+  /** Compression adds less than a byte to this many that it cannot shrink. */
+  private static final int BYTES_PER_ADDED_BYTE = 1024;
+
+  /** A sequence number, a snapshot's id and a time, with their names, at most. */
+  private static final int ORIGIN_NUMBERS_BYTES = 80;
+
   private final TopicProducer producer;
   private final TimeSource time;
   private final String dataset;
@@ -35,8 +47,11 @@ public final class TopicWriter implements Deliveries {
   private final ReadBoundHeader readBound;
   private final byte[] beforeSeq;
   private final PartitionWriter[] partitions;
-  private final JsonBuffer out = new JsonBuffer();
   private TopicFacts topic;
+  private long lastTs;
+
+  /** Of the dataset as a whole. Its schema is broadcast before any row is read. */
+  private @Nullable Location location;
 
   /** {@code row} gives the epoch, the identity, and where each partition is expected to go on. */
   public TopicWriter(
@@ -49,6 +64,8 @@ public final class TopicWriter implements Deliveries {
     this.sourceHeader = List.of(new TextHeader(SOURCE_HEADER, source));
     this.identity = row.state().identity();
     this.beforeSeq = Origin.bytesBeforeSeq(dataset, row.epoch());
+    this.lastTs = row.state().progress().caughtUpMs();
+    producer.keepBatchesWithin(topic.maxMessageBytes());
     List<PartitionEnd> ends = row.state().acknowledged();
     this.readBound = new ReadBoundHeader(ends.size());
     this.partitions = new PartitionWriter[ends.size()];
@@ -66,7 +83,15 @@ public final class TopicWriter implements Deliveries {
   }
 
   public void update(TopicFacts fresher) {
+    if (fresher.maxMessageBytes() < topic.maxMessageBytes()) {
+      producer.keepBatchesWithin(fresher.maxMessageBytes());
+    }
     topic = fresher;
+  }
+
+  /** The time on the last message that had one, for a message that tells nothing new of capture. */
+  public long lastTs() {
+    return lastTs > 0 ? lastTs : time.nowMs();
   }
 
   /** The rows that are sent from now on were read within this bound. */
@@ -77,24 +102,62 @@ public final class TopicWriter implements Deliveries {
   /**
    * One of {@code snapshot} and {@code ts}, or both, are {@link Origin#NONE}. Returns the bytes
    * sent.
+   *
+   * @param withheld takes each row that came with a fault, or that has one now since it is too
+   *     large
    */
-  public long send(List<EncodedRow> rows, long snapshot, long ts) {
-    byte[] afterSeq = Origin.bytesAfterSeq(snapshot, ts);
+  public long send(List<EncodedRow> rows, long snapshot, long ts, Consumer<EncodedRow> withheld) {
+    byte[] afterSeq = afterSeq(snapshot, ts);
     Long now = time.nowMs();
     long bytes = 0;
     for (EncodedRow row : rows) {
-      PartitionWriter partition = partitions[Key.partitionOf(row.key(), partitions.length)];
-      bytes += sendTo(partition, row.key(), row.message(), afterSeq, now);
+      if (row.fault() != null) {
+        withheld.accept(row);
+      } else if (row.spelled()) {
+        String excess = excessOf(row.message().length, row.key().length);
+        if (excess == null) {
+          bytes += sendTo(partitionOf(row.key()), row.key(), row.message(), afterSeq, now);
+        } else {
+          withheld.accept(row.withheld(excess));
+        }
+      }
     }
     return bytes;
   }
 
   /** Sends a message that names no row to every partition, with the identity and no Kafka key. */
   public void broadcast(Message message, long snapshot, long ts) {
+    ConnectException refusal = refusalOf(message);
+    if (refusal != null) {
+      throw refusal;
+    }
+    location = message.location();
     byte[] encoded = MessageEncoder.encode(message.withIdentity(identity));
-    byte[] afterSeq = Origin.bytesAfterSeq(snapshot, ts);
+    byte[] afterSeq = afterSeq(snapshot, ts);
     for (PartitionWriter partition : partitions) {
       sendTo(partition, null, encoded, afterSeq, time.nowMs());
+    }
+  }
+
+  /** Why a message that names no row cannot be sent, or null. */
+  public @Nullable ConnectException refusalOf(Message message) {
+    String excess = excessWithoutKey(MessageEncoder.encode(message.withIdentity(identity)));
+    return excess == null
+        ? null
+        : new ConnectException(
+            "Cannot publish the %s of dataset %s: %s"
+                .formatted(message.action().text(), dataset, excess));
+  }
+
+  /** Tells the row's partition that the row exists, unless its key alone is too large. */
+  public void announceWithheld(byte[] key, long generation) {
+    Message heartbeat =
+        new Message(
+            Objects.requireNonNull(location), Action.HEARTBEAT, new Entity.Heartbeat(generation));
+    byte[] encoded =
+        MessageEncoder.encode(heartbeat.withIdentity(identity).withholding(new String(key, UTF_8)));
+    if (excessWithoutKey(encoded) == null) {
+      sendTo(partitionOf(key), null, encoded, afterSeq(Origin.NONE, lastTs()), time.nowMs());
     }
   }
 
@@ -143,20 +206,30 @@ public final class TopicWriter implements Deliveries {
     partitions[jump.partition().partition()].firstJumpExplained();
   }
 
+  private PartitionWriter partitionOf(byte[] key) {
+    return partitions[Key.partitionOf(key, partitions.length)];
+  }
+
+  private byte[] afterSeq(long snapshot, long ts) {
+    lastTs = ts == Origin.NONE ? lastTs : ts;
+    return Origin.bytesAfterSeq(snapshot, ts);
+  }
+
   private int sendTo(
       PartitionWriter partition,
       byte @Nullable [] key,
       byte[] message,
       byte[] afterSeq,
       Long timestamp) {
+    byte[] seq = Long.toString(partition.sent()).getBytes(UTF_8);
     // The origin opens the object, so the message's own brace is left out.
     byte[] value =
-        out.add(beforeSeq)
-            .add(Long.toString(partition.sent()))
-            .add(afterSeq)
-            .add(message, 1, message.length)
-            .take();
-    requireFits(value.length, key == null ? 0 : key.length);
+        ByteBuffer.allocate(beforeSeq.length + seq.length + afterSeq.length + message.length - 1)
+            .put(beforeSeq)
+            .put(seq)
+            .put(afterSeq)
+            .put(message, 1, message.length - 1)
+            .array();
     partition.send(
         key,
         value,
@@ -170,39 +243,38 @@ public final class TopicWriter implements Deliveries {
   private long spareBytes(int recordBytes) {
     return Math.min(producer.maxRequestBytes(), topic.maxMessageBytes())
         - FRAMING_BYTES
-        - recordBytes;
+        - recordBytes
+        - recordBytes / BYTES_PER_ADDED_BYTE;
   }
 
-  private void requireFits(int valueBytes, int keyBytes) {
-    long size = (long) valueBytes + keyBytes + FRAMING_BYTES;
-    String remedy;
+  private @Nullable String excessWithoutKey(byte[] message) {
+    return excessOf(message.length, SOURCE_HEADER.length() + source.getBytes(UTF_8).length);
+  }
+
+  /**
+   * Which limit a message is past, or null. It reckons with the longest origin, so that a row gets
+   * the same answer in a snapshot and as a change.
+   */
+  private @Nullable String excessOf(int messageBytes, int keyBytes) {
+    long valueBytes = (long) beforeSeq.length + ORIGIN_NUMBERS_BYTES + messageBytes;
+    long size = valueBytes + keyBytes + FRAMING_BYTES + valueBytes / BYTES_PER_ADDED_BYTE;
+    String limit;
     if (valueBytes > Limits.MESSAGE_BYTES) {
-      remedy =
-          "the protocol's limit of "
-              + Limits.MESSAGE_BYTES
-              + "; shorten the row, or leave its large column out with "
-              + SourceConfig.COLUMNS_EXCLUDE;
+      limit = "the protocol's limit of " + Limits.MESSAGE_BYTES;
     } else if (size > producer.maxRequestBytes()) {
-      remedy =
+      limit =
           "the producer's limit of "
               + producer.maxRequestBytes()
-              + "; raise kafka.max.request.size";
+              + "; raise kafka.max.request.size or kafka.buffer.memory";
     } else if (size > topic.maxMessageBytes()) {
-      remedy =
+      limit =
           "the limit of "
               + topic.maxMessageBytes()
               + "; raise max.message.bytes of the topic "
               + topic.name();
     } else {
-      return;
+      return null;
     }
-    throw new ConnectException(
-        "A row of dataset "
-            + dataset
-            + " takes "
-            + size
-            + " bytes, past "
-            + remedy
-            + ", and restart the task");
+    return "it takes " + size + " bytes, past " + limit;
   }
 }

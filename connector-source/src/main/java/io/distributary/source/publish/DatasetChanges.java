@@ -1,9 +1,7 @@
 package io.distributary.source.publish;
 
-import io.distributary.protocol.Origin;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.dataset.WatchedColumns;
-import io.distributary.source.kafka.TopicWriter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +11,7 @@ import java.util.List;
  */
 final class DatasetChanges {
   private final DatasetProgress progress;
-  private final TopicWriter writer;
+  private final RowSender sender;
   private final DatasetMetrics metrics;
   private final DatasetReads reads;
   private final List<Long> sentChangeRows = new ArrayList<>();
@@ -29,9 +27,9 @@ final class DatasetChanges {
   private long passedMark;
 
   DatasetChanges(
-      DatasetProgress progress, TopicWriter writer, DatasetMetrics metrics, DatasetReads reads) {
+      DatasetProgress progress, RowSender sender, DatasetMetrics metrics, DatasetReads reads) {
     this.progress = progress;
-    this.writer = writer;
+    this.sender = sender;
     this.metrics = metrics;
     this.reads = reads;
   }
@@ -106,7 +104,7 @@ final class DatasetChanges {
       progress.doubt("one change touched too many of its rows");
     }
     if (!portion.messages().isEmpty()) {
-      progress.changesSent(writer.send(portion.messages(), Origin.NONE, committedMs));
+      progress.changesSent(sender.sendChanges(portion.messages(), committedMs));
       metrics.countChanges(portion.messages().size());
     }
     currentSize = current.size();

@@ -2,6 +2,7 @@ package io.distributary.source.publish;
 
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.Column;
+import io.distributary.protocol.Message;
 import io.distributary.source.catalog.MissingTableException;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.connection.ReadDeferredException;
@@ -9,6 +10,7 @@ import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.state.ColumnSplit;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,11 +24,18 @@ final class DatasetDefinition {
   private final DatasetProgress progress;
   private final DatasetServer database;
   private final List<String> exclusions;
+  private final Function<Message, @Nullable ConnectException> schemaRefusal;
+  private @Nullable ConnectException failure;
   private DatasetServer.@Nullable Resolved readers;
   private @Nullable ConnectException fault;
 
   DatasetDefinition(
-      DatasetSpec spec, DatasetProgress progress, DatasetServer database, List<String> exclusions) {
+      DatasetSpec spec,
+      DatasetProgress progress,
+      DatasetServer database,
+      List<String> exclusions,
+      Function<Message, @Nullable ConnectException> schemaRefusal) {
+    this.schemaRefusal = schemaRefusal;
     this.spec = spec;
     this.progress = progress;
     this.database = database;
@@ -47,12 +56,22 @@ final class DatasetDefinition {
     return fault;
   }
 
+  /** The next {@link #refresh} makes the dataset wait, and a later one tries it again. */
+  void noteFailure(ConnectException cause) {
+    failure = cause;
+  }
+
   /**
    * Describes the dataset anew if DDL has changed it.
    *
    * @throws ReadDeferredException if it keeps a layout that it could not check
    */
   void refresh() {
+    if (failure != null) {
+      waitBecauseOf(failure);
+      failure = null;
+      return;
+    }
     DatasetLayout layout = layout();
     DatasetServer.Resolution resolution;
     try {
@@ -76,6 +95,11 @@ final class DatasetDefinition {
 
   private void readWith(DatasetServer.Resolved resolved) {
     DatasetLayout layout = resolved.reader().layout();
+    ConnectException refusal = schemaRefusal.apply(layout.format().schema());
+    if (refusal != null) {
+      waitBecauseOf(refusal);
+      return;
+    }
     ColumnSplit split = columnsOf(layout);
     String renamed = progress.exclusionRenamedIn(split);
     if (renamed != null) {

@@ -103,6 +103,11 @@ public final class DatasetMetrics implements DatasetMetricsMXBean {
   }
 
   @Override
+  public long getWithheldRows() {
+    return last.progress().withheld().count();
+  }
+
+  @Override
   public long getRetryingMs() {
     return retryingMs.getAsLong();
   }

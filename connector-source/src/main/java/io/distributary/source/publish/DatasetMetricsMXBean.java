@@ -31,6 +31,9 @@ public interface DatasetMetricsMXBean {
   /** 1 while a table is missing or unusable, else 0. */
   int getUnreadable();
 
+  /** Rows that exist and cannot be published. Past 100, it can be too high until a snapshot. */
+  long getWithheldRows();
+
   /** How long the task's present outage has lasted; 0 if there is none. */
   long getRetryingMs();
 }

@@ -12,6 +12,7 @@ import io.distributary.source.state.DatasetState.Progress;
 import io.distributary.source.state.DatasetState.Snapshot;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.PartitionEnd;
+import io.distributary.source.state.WithheldRows;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,7 @@ final class DatasetProgress {
   private long bytesSinceSnapshot;
   private long publishedMs;
   private long caughtUpMs;
+  private WithheldRows withheld;
   private SnapshotEffort effort = new SnapshotEffort();
 
   private @Nullable InFlight inFlight;
@@ -88,6 +90,7 @@ final class DatasetProgress {
     this.bytesSinceSnapshot = saved.bytesSinceSnapshot();
     this.publishedMs = saved.publishedMs();
     this.caughtUpMs = saved.caughtUpMs();
+    this.withheld = saved.withheld();
   }
 
   /** Starts on a topic that holds nothing that this row can build on. */
@@ -191,6 +194,22 @@ final class DatasetProgress {
     publishedMs = time.nowMs();
   }
 
+  /** What a change withholds enters every stage at once, since a change table forgets the key. */
+  void rowWithheld(String name, String reason, boolean byPage) {
+    withheld = withheld.with(name, reason, byPage);
+    if (!byPage) {
+      acknowledged = acknowledged.withholding(name, reason);
+      if (inFlight != null) {
+        inFlight = new InFlight(inFlight.progress().withholding(name, reason), inFlight.receipt());
+      }
+      urgent = true;
+    }
+  }
+
+  void rowHealed(String name) {
+    withheld = withheld.without(name);
+  }
+
   /** All changes up to this position are sent. Null keeps the position. */
   void captureReached(@Nullable String reached, long reachedMs) {
     position = reached == null ? position : reached;
@@ -205,7 +224,8 @@ final class DatasetProgress {
    */
   void planSnapshot(long serverClockMs, boolean raisesGeneration) {
     snapshotId = Math.max(snapshotId + 1, serverClockMs);
-    if (doubt != null || raisesGeneration) {
+    // A withheld row that has no name reaches live copies in no other way once it can be published.
+    if (doubt != null || raisesGeneration || withheld.unnamed() > 0) {
       generation = snapshotId;
       doubt = null;
     }
@@ -215,6 +235,7 @@ final class DatasetProgress {
   void snapshotBegan(List<Long> offsets, long estimatedRows) {
     running = new Snapshot(snapshotId, offsets, estimatedRows, time.nowMs(), List.of(), 0, 0);
     bytesSinceSnapshot = 0;
+    withheld = withheld.atSnapshotBegin();
     effort = new SnapshotEffort();
   }
 
@@ -226,6 +247,7 @@ final class DatasetProgress {
 
   void snapshotEnded() {
     whole = Objects.requireNonNull(running).ended(time.nowMs());
+    withheld = withheld.atSnapshotEnd();
     running = null;
   }
 
@@ -234,7 +256,8 @@ final class DatasetProgress {
     promote();
     if (inFlight == null) {
       Progress sent =
-          new Progress(position, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs);
+          new Progress(
+              position, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld);
       inFlight = new InFlight(sent, deliveries.receipt());
       promote();
     }
@@ -340,6 +363,10 @@ final class DatasetProgress {
 
   @Nullable Snapshot whole() {
     return whole;
+  }
+
+  WithheldRows withheld() {
+    return withheld;
   }
 
   long bytesSinceSnapshot() {

@@ -32,6 +32,7 @@ final class DatasetPublisher {
   private final DatasetReads reads;
   private final DatasetChanges changes;
   private Supplier<@Nullable String> readBounds = () -> null;
+  private final RowSender sender;
 
   /** When to compare the layout with the server's tables; null for never. */
   private @Nullable Long recheckMs;
@@ -60,11 +61,18 @@ final class DatasetPublisher {
     this.writer = writer;
     this.metrics = metrics;
     this.time = time;
-    this.definition = new DatasetDefinition(spec, progress, database, exclusions);
+    this.definition =
+        new DatasetDefinition(spec, progress, database, exclusions, writer::refusalOf);
+    this.sender = new RowSender(progress, writer);
     this.reads =
         new DatasetReads(
-            spec.name(), database.background(), time, this::requestRecheck, this::noteReadBound);
-    this.changes = new DatasetChanges(progress, writer, metrics, reads);
+            spec.name(),
+            database.background(),
+            time,
+            this::requestRecheck,
+            this::giveUpLayout,
+            this::noteReadBound);
+    this.changes = new DatasetChanges(progress, sender, metrics, reads);
     this.recheckMs = time.elapsedMs();
   }
 
@@ -209,6 +217,11 @@ final class DatasetPublisher {
 
   /** Begins the snapshot that has been planned and saved. */
   void beginSnapshot(long estimatedRows) {
+    ConnectException refusal = writer.refusalOf(layout().format().schema());
+    if (refusal != null) {
+      giveUpLayout(refusal);
+      return;
+    }
     List<Long> offsets = writer.offsets();
     Entity begin =
         new Entity.SnapshotBegin(progress.generation(), progress.partitions(), writer.source());
@@ -234,6 +247,7 @@ final class DatasetPublisher {
   void endSnapshot() {
     announce(Action.SNAPSHOT_END, Entity.NONE, progress.snapshotId(), Origin.NONE);
     progress.snapshotEnded();
+    sender.recountIfNoneIsNamed();
   }
 
   void sendHeartbeat(long ts) {
@@ -265,11 +279,16 @@ final class DatasetPublisher {
       DatasetState.Snapshot of, DatasetReader.Page page, Consumer<DatasetReader.Page> whenSent) {
     // The snapshot may have been abandoned during the read.
     if (of.equals(progress.running())) {
-      writer.send(page.rows(), of.id(), Origin.NONE);
+      sender.sendPage(page.rows(), of.id());
       progress.pageSent(page.after(), page.rows().size());
       metrics.countSnapshotRows(page.rows().size());
       whenSent.accept(page);
     }
+  }
+
+  private void giveUpLayout(ConnectException cause) {
+    definition.noteFailure(cause);
+    requestRecheck();
   }
 
   private void announce(Action action, Entity entity, long snapshot, long ts) {

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +30,7 @@ final class DatasetReads {
   private final TimeSource time;
   private final Runnable onLayoutChanged;
   private final Runnable beforePublishing;
+  private final Consumer<ConnectException> onUnreadable;
   private final ReadPace pace = new ReadPace();
 
   /** In order. The first is running if there is a {@link #running}. */
@@ -62,8 +65,10 @@ final class DatasetReads {
       Executor background,
       TimeSource time,
       Runnable onLayoutChanged,
+      Consumer<ConnectException> onUnreadable,
       Runnable beforePublishing) {
     this.beforePublishing = beforePublishing;
+    this.onUnreadable = onUnreadable;
     this.dataset = dataset;
     this.background = background;
     this.time = time;
@@ -122,6 +127,8 @@ final class DatasetReads {
       return () -> wasDeferred(e);
     } catch (LayoutChangedException e) {
       return onLayoutChanged::run;
+    } catch (ConnectException e) {
+      return () -> onUnreadable.accept(e);
     }
   }
 

@@ -118,11 +118,29 @@ public record DatasetState(
       @Nullable Snapshot whole,
       long bytesSinceSnapshot,
       long publishedMs,
-      long caughtUpMs) {
-    public static final Progress NONE = new Progress(null, null, null, 0, 0, 0);
+      long caughtUpMs,
+      WithheldRows withheld) {
+    public static final Progress NONE = new Progress(null, null, null, 0, 0, 0, WithheldRows.NONE);
+
+    public Progress {
+      withheld = Objects.requireNonNullElse(withheld, WithheldRows.NONE);
+    }
+
+    /** With a row that a change has withheld. */
+    public Progress withholding(String name, String reason) {
+      return new Progress(
+          position,
+          running,
+          whole,
+          bytesSinceSnapshot,
+          publishedMs,
+          caughtUpMs,
+          withheld.with(name, reason, false));
+    }
 
     public Progress withoutPosition() {
-      return new Progress(null, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs);
+      return new Progress(
+          null, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld);
     }
   }
 

@@ -196,7 +196,7 @@ final class EffectRunner {
     pending.apply(translator.writesOf(pending));
     Verification verification = pending.replica.verification();
     if (verification != null) {
-      pending.writes().forEach(verification::changed);
+      pending.writes().forEach(write -> verification.changed(write.id()));
     }
   }
 

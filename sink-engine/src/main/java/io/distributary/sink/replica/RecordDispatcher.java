@@ -128,6 +128,7 @@ final class RecordDispatcher {
         replica.follow(replica.dataset().withSource(begin.partitions(), begin.server()));
       }
     } else if (message.entity() instanceof Entity.Heartbeat heartbeat) {
+      replica.mentionWithheld(message.withheld());
       transition = phase.onHeartbeat(heartbeat.generation());
     } else if (message.action() == Action.SNAPSHOT_END) {
       transition = phase.onSnapshotEnd(origin.snapshot());

@@ -136,6 +136,14 @@ final class Replica {
     }
   }
 
+  /** The source has the row and cannot publish it, so what the target holds is no drift either. */
+  void mentionWithheld(@Nullable String rowId) {
+    mention(rowId);
+    if (verification != null && rowId != null) {
+      verification.changed(rowId);
+    }
+  }
+
   void noteSnapshotEnd(long snapshotId) {
     lastEndedSnapshot = snapshotId;
   }

@@ -43,9 +43,9 @@ final class Verification {
   }
 
   /** A change has come, which makes the snapshot's version of the row old news. */
-  void changed(Write write) {
-    uncompared.remove(write.id());
-    suspects.remove(write.id());
+  void changed(@Nullable String rowId) {
+    uncompared.remove(rowId);
+    suspects.remove(rowId);
   }
 
   /** Null if there is nothing to compare. */
