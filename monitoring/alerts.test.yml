@@ -122,6 +122,18 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'distributary_source_withheld_rows{connector="bad", dataset="d"}', values: 2x10}
+      - {series: 'distributary_source_withheld_rows{connector="good", dataset="d"}', values: 1 0x9}
+    alert_rule_test:
+      - {alertname: DistributaryRowsWithheld, eval_time: 1m}
+      - alertname: DistributaryRowsWithheld
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {connector: bad, dataset: d, severity: critical}
+            exp_annotations: {summary: bad cannot publish some rows of d.}
+
+  - interval: 1m
+    input_series:
       - {series: 'distributary_source_capture_lag_seconds{connector="bad", dataset="d"}', values: 90x10}
       - {series: 'distributary_source_capture_lag_seconds{connector="good", dataset="d"}', values: 5x10}
     alert_rule_test:

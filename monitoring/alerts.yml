@@ -67,6 +67,13 @@ groups:
         annotations:
           summary: "{{ $labels.connector }} cannot read {{ $labels.dataset }}."
 
+      - alert: DistributaryRowsWithheld
+        expr: max by (job, connector, dataset) (distributary_source_withheld_rows) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} cannot publish some rows of {{ $labels.dataset }}."
+
       - alert: DistributaryCaptureLagging
         expr: max by (job, connector, dataset) (distributary_source_capture_lag_seconds) > 60
         for: 5m

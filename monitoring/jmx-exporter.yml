@@ -133,6 +133,11 @@ rules:
     help: 1 while a table is missing or unusable.
     type: GAUGE
     labels: {connector: $1, dataset: $2}
+  - pattern: 'io\.distributary<type=dataset, connector="?(.+?)"?, dataset="?(.+?)"?><>WithheldRows:'
+    name: distributary_source_withheld_rows
+    help: Rows that exist and cannot be published.
+    type: GAUGE
+    labels: {connector: $1, dataset: $2}
   - pattern: 'io\.distributary<type=dataset, connector="?(.+?)"?, dataset="?(.+?)"?><>RetryingMs:'
     name: distributary_source_retrying_seconds
     help: The length of the present outage of MySQL or Kafka.

@@ -1,5 +1,7 @@
 package io.distributary.cli.status;
 
+import java.util.stream.Stream;
+
 import static io.distributary.cli.status.FigureFormat.count;
 import static io.distributary.cli.status.FigureFormat.duration;
 import static io.distributary.cli.status.FigureFormat.percent;
@@ -12,7 +14,9 @@ import java.util.Objects;
 
 /** A report for the terminal. */
 public final class ReportTable {
-  private ReportTable() {}
+  private static final int WITHHELD_ROWS_A_DATASET = 10;
+
+private ReportTable() {}
 
   public static String of(StatusReport report) {
     List<String> sections = new ArrayList<>();
@@ -22,7 +26,11 @@ public final class ReportTable {
               List.of("SOURCE", "DATASET", "PHASE", "DELAY", "PROGRESS", "SNAPSHOT AGE", "NOTE"),
               report.datasets().stream().map(ReportTable::cells).toList()));
     }
-    if (!report.replicas().isEmpty()) {
+    List<List<String>> withheld = report.datasets().stream().flatMap(ReportTable::withheldRows).toList();
+if (!withheld.isEmpty()) {
+sections.add(table(List.of("SOURCE", "DATASET", "WITHHELD KEY", "REASON"), withheld));
+}
+if (!report.replicas().isEmpty()) {
       sections.add(
           table(
               List.of("REPLICA", "STORE", "TOPIC", "PHASE", "LAG", "DELAY", "PROGRESS", "NOTE"),
@@ -43,7 +51,11 @@ public final class ReportTable {
         line.verdict().note());
   }
 
-  private static List<String> cells(StatusReport.ReplicaLine line) {
+  private static Stream<List<String>> withheldRows(StatusReport.DatasetLine line) {
+return line.withheldRows().stream().limit(WITHHELD_ROWS_A_DATASET).map(row -> List.of(line.connector(), String.valueOf(line.dataset()), row.key(), row.reason()));
+}
+
+private static List<String> cells(StatusReport.ReplicaLine line) {
     return List.of(
         line.connector(),
         line.store(),

@@ -1,5 +1,7 @@
 package io.distributary.cli.status;
 
+import java.util.Objects;
+
 import io.distributary.base.Choices;
 import io.distributary.cli.installation.InstalledConnector;
 import io.distributary.cli.status.KafkaLogs.Range;
@@ -23,7 +25,11 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
   record SavedDatasets(
       List<StatusReport.DatasetLine> lines,
       Map<String, Snapshot> snapshotsByTopic,
-      UpstreamDelay upstream) {}
+      UpstreamDelay upstream) {
+long withheldOn(String topic) {
+return lines.stream().filter(line -> topic.equals(line.topic())).mapToLong(line -> Objects.requireNonNullElse(line.withheld(), 0L)).sum();
+}
+}
 
   SavedDatasets read(KafkaLogs logs) {
     List<DatasetStatus> datasets;
@@ -60,7 +66,7 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
               upstream.addedTo(delayMs),
               running == null ? null : running.fraction(),
               whole == null ? null : Math.max(0, nowMs - whole.startedMs()),
-              published.get(dataset.topic())));
+              published.get(dataset.topic()), dataset.withheld().count(), WithheldRowsVerdict.named(dataset.withheld())));
       reading.snapshotsByTopic.compute(
           dataset.topic(), (topic, old) -> running == null ? whole : running);
     }
@@ -85,7 +91,10 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
     if (dataset.problem() != null) {
       return new HealthVerdict(phase, Health.FAILING, dataset.problem());
     }
-    if (isLate) {
+    if (dataset.withheld().count() > 0) {
+return WithheldRowsVerdict.ofDataset(phase, dataset.withheld());
+}
+if (isLate) {
       return HealthVerdict.late(phase, maxDelay);
     }
     if (whole == null) {

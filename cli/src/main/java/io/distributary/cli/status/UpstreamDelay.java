@@ -32,17 +32,7 @@ record UpstreamDelay(Replication replication, Duration maxDelay) {
   }
 
   StatusReport.ReplicaLine judgeCopy(StatusReport.ReplicaLine copy) {
-    return new StatusReport.ReplicaLine(
-        copy.connector(),
-        copy.store(),
-        copy.topic(),
-        judgeAge(copy.verdict(), copy.delayMs()),
-        copy.lag(),
-        addedTo(copy.delayMs()),
-        copy.progress(),
-        copy.records(),
-        copy.rejected(),
-        copy.drift());
+    return copy.with(judgeAge(copy.verdict(), copy.delayMs()), addedTo(copy.delayMs()));
   }
 
   private HealthVerdict judgeAge(HealthVerdict own, @Nullable Long ownDelayMs) {

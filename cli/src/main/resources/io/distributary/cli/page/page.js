@@ -58,8 +58,10 @@ function rows(line, subject, figure) {
     element("td", "", element("span", `badge ${line.health}`, line.phase)),
     element("td", "", ...progress(line.progress)),
     ...[duration(line.delayMs), figure, count(line.records)].map((text) => element("td", "figure", text)));
-  const note = Object.assign(element("td", line.health, line.note), { colSpan: row.children.length });
-  return line.note ? [row, element("tr", "note", note)] : [row];
+  const withheld = (line.withheldRows ?? []).slice(0, 10).map(({ key, reason }) => `Key ${key}: ${reason}`);
+  const notes = [line.note, ...withheld].filter(Boolean).map((text) =>
+    element("tr", "note", Object.assign(element("td", line.health, text), { colSpan: row.children.length })));
+  return [row, ...notes];
 }
 
 function fill(id, content) {
