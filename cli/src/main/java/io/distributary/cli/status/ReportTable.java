@@ -1,7 +1,5 @@
 package io.distributary.cli.status;
 
-import java.util.stream.Stream;
-
 import static io.distributary.cli.status.FigureFormat.count;
 import static io.distributary.cli.status.FigureFormat.duration;
 import static io.distributary.cli.status.FigureFormat.percent;
@@ -11,12 +9,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A report for the terminal. */
 public final class ReportTable {
   private static final int WITHHELD_ROWS_A_DATASET = 10;
 
-private ReportTable() {}
+  private ReportTable() {}
 
   public static String of(StatusReport report) {
     List<String> sections = new ArrayList<>();
@@ -26,11 +25,12 @@ private ReportTable() {}
               List.of("SOURCE", "DATASET", "PHASE", "DELAY", "PROGRESS", "SNAPSHOT AGE", "NOTE"),
               report.datasets().stream().map(ReportTable::cells).toList()));
     }
-    List<List<String>> withheld = report.datasets().stream().flatMap(ReportTable::withheldRows).toList();
-if (!withheld.isEmpty()) {
-sections.add(table(List.of("SOURCE", "DATASET", "WITHHELD KEY", "REASON"), withheld));
-}
-if (!report.replicas().isEmpty()) {
+    List<List<String>> withheld =
+        report.datasets().stream().flatMap(ReportTable::withheldRows).toList();
+    if (!withheld.isEmpty()) {
+      sections.add(table(List.of("SOURCE", "DATASET", "WITHHELD KEY", "REASON"), withheld));
+    }
+    if (!report.replicas().isEmpty()) {
       sections.add(
           table(
               List.of("REPLICA", "STORE", "TOPIC", "PHASE", "LAG", "DELAY", "PROGRESS", "NOTE"),
@@ -52,10 +52,14 @@ if (!report.replicas().isEmpty()) {
   }
 
   private static Stream<List<String>> withheldRows(StatusReport.DatasetLine line) {
-return line.withheldRows().stream().limit(WITHHELD_ROWS_A_DATASET).map(row -> List.of(line.connector(), String.valueOf(line.dataset()), row.key(), row.reason()));
-}
+    return line.withheldRows().stream()
+        .limit(WITHHELD_ROWS_A_DATASET)
+        .map(
+            row ->
+                List.of(line.connector(), String.valueOf(line.dataset()), row.key(), row.reason()));
+  }
 
-private static List<String> cells(StatusReport.ReplicaLine line) {
+  private static List<String> cells(StatusReport.ReplicaLine line) {
     return List.of(
         line.connector(),
         line.store(),

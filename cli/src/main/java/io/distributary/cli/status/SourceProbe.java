@@ -1,7 +1,5 @@
 package io.distributary.cli.status;
 
-import java.util.Objects;
-
 import io.distributary.base.Choices;
 import io.distributary.cli.installation.InstalledConnector;
 import io.distributary.cli.status.KafkaLogs.Range;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,10 +25,13 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
       List<StatusReport.DatasetLine> lines,
       Map<String, Snapshot> snapshotsByTopic,
       UpstreamDelay upstream) {
-long withheldOn(String topic) {
-return lines.stream().filter(line -> topic.equals(line.topic())).mapToLong(line -> Objects.requireNonNullElse(line.withheld(), 0L)).sum();
-}
-}
+    long withheldOn(String topic) {
+      return lines.stream()
+          .filter(line -> topic.equals(line.topic()))
+          .mapToLong(line -> Objects.requireNonNullElse(line.withheld(), 0L))
+          .sum();
+    }
+  }
 
   SavedDatasets read(KafkaLogs logs) {
     List<DatasetStatus> datasets;
@@ -66,7 +68,9 @@ return lines.stream().filter(line -> topic.equals(line.topic())).mapToLong(line 
               upstream.addedTo(delayMs),
               running == null ? null : running.fraction(),
               whole == null ? null : Math.max(0, nowMs - whole.startedMs()),
-              published.get(dataset.topic()), dataset.withheld().count(), WithheldRowsVerdict.named(dataset.withheld())));
+              published.get(dataset.topic()),
+              dataset.withheld().count(),
+              WithheldRowsVerdict.named(dataset.withheld())));
       reading.snapshotsByTopic.compute(
           dataset.topic(), (topic, old) -> running == null ? whole : running);
     }
@@ -92,9 +96,9 @@ return lines.stream().filter(line -> topic.equals(line.topic())).mapToLong(line 
       return new HealthVerdict(phase, Health.FAILING, dataset.problem());
     }
     if (dataset.withheld().count() > 0) {
-return WithheldRowsVerdict.ofDataset(phase, dataset.withheld());
-}
-if (isLate) {
+      return WithheldRowsVerdict.ofDataset(phase, dataset.withheld());
+    }
+    if (isLate) {
       return HealthVerdict.late(phase, maxDelay);
     }
     if (whole == null) {

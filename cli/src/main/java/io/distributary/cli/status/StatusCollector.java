@@ -69,11 +69,12 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
   private StatusReport.ReplicaLine line(
       TopicReplica copy, SourceProbe.@Nullable SavedDatasets source) {
     if (source == null) {
-return copy.line(null, maxDelay);
-}
-StatusReport.ReplicaLine own = copy.line(source.snapshotsByTopic().get(copy.topic()), maxDelay);
-return WithheldRowsVerdict.judgeCopy(source.upstream().judgeCopy(own), source.withheldOn(copy.topic()));
-}
+      return copy.line(null, maxDelay);
+    }
+    StatusReport.ReplicaLine own = copy.line(source.snapshotsByTopic().get(copy.topic()), maxDelay);
+    return WithheldRowsVerdict.judgeCopy(
+        source.upstream().judgeCopy(own), source.withheldOn(copy.topic()));
+  }
 
   /** Starts to read. The result waits for the outcome, and passes it on in the caller's thread. */
   private <T> Runnable ask(Supplier<T> read, Consumer<T> answered, Consumer<Throwable> failed) {

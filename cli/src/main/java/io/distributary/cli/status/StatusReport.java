@@ -38,14 +38,20 @@ public record StatusReport(
       @JsonUnwrapped HealthVerdict verdict,
       @Nullable Long delayMs,
       @Nullable Double progress,
-      @Nullable Long snapshotAgeMs, @Nullable Long records, @Nullable Long withheld, List<WithheldRow> withheldRows)
+      @Nullable Long snapshotAgeMs,
+      @Nullable Long records,
+      @Nullable Long withheld,
+      List<WithheldRow> withheldRows)
       implements Line {
 
     static DatasetLine unknown(String connector, HealthVerdict verdict) {
-      return new DatasetLine(connector, null, null, verdict, null, null, null, null, null, List.of()); } }
+      return new DatasetLine(
+          connector, null, null, verdict, null, null, null, null, null, List.of());
+    }
+  }
 
-/** A row that the source cannot publish. */
-public record WithheldRow(String key, String reason) {}
+  /** A row that the source cannot publish. */
+  public record WithheldRow(String key, String reason) {}
 
   /** One sink's copy of one topic, over all its partitions. */
   public record ReplicaLine(
@@ -63,11 +69,13 @@ public record WithheldRow(String key, String reason) {}
 
     static ReplicaLine unknown(
         String connector, String store, String topic, HealthVerdict verdict) {
-      return new ReplicaLine(connector, store, topic, verdict, null, null, null, null, null, null); }
+      return new ReplicaLine(connector, store, topic, verdict, null, null, null, null, null, null);
+    }
 
-ReplicaLine with(HealthVerdict judged, @Nullable Long wholeDelayMs) {
-return new ReplicaLine(connector, store, topic, judged, lag, wholeDelayMs, progress, records, rejected, drift);
-}
+    ReplicaLine with(HealthVerdict judged, @Nullable Long wholeDelayMs) {
+      return new ReplicaLine(
+          connector, store, topic, judged, lag, wholeDelayMs, progress, records, rejected, drift);
+    }
   }
 
   /** For when not even the connectors are known. */

@@ -1,7 +1,7 @@
 package io.distributary.cli.status;
 
-import java.util.List;
 import io.distributary.source.state.WithheldRows;
+import java.util.List;
 
 /** What the rows that a source cannot publish mean for their dataset, and for its copies. */
 final class WithheldRowsVerdict {
@@ -14,7 +14,9 @@ final class WithheldRowsVerdict {
   }
 
   static HealthVerdict ofDataset(String phase, WithheldRows rows) {
-    return new HealthVerdict(phase, Health.FAILING,
+    return new HealthVerdict(
+        phase,
+        Health.FAILING,
         "Rows that cannot be published: %s%s. Correct or delete each, or list its column in columns.exclude; or raise the limit and run `distributary snapshot`"
             .formatted(rows.unnamed() > 0 ? "up to " : "", rows.count()));
   }
@@ -22,6 +24,10 @@ final class WithheldRowsVerdict {
   static StatusReport.ReplicaLine judgeCopy(StatusReport.ReplicaLine copy, long withheld) {
     return withheld == 0 || copy.verdict().health() != Health.OK
         ? copy
-        : copy.with(HealthVerdict.behind(copy.verdict().phase(), "Rows that the source withholds, which are missing or old here: " + withheld), copy.delayMs());
+        : copy.with(
+            HealthVerdict.behind(
+                copy.verdict().phase(),
+                "Rows that the source withholds, which are missing or old here: " + withheld),
+            copy.delayMs());
   }
 }

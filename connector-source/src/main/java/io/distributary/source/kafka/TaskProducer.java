@@ -1,5 +1,6 @@
 package io.distributary.source.kafka;
 
+import io.distributary.base.UnavailableException;
 import io.distributary.source.config.SourceConfig;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -8,7 +9,6 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,11 +92,6 @@ public final class TaskProducer {
   /** Throws if any record has failed. */
   public void requireHealthy() {
     Exception cause = failure;
-    // The next session knows the topic's new limit, and withholds the row.
-    if (cause instanceof RecordTooLargeException) {
-      throw new UnavailableException(
-          "A topic's max.message.bytes was lowered with records in flight. " + cause.getMessage());
-    }
 
     if (cause != null) {
       throw KafkaFailures.of("publish", SourceConfig.BOOTSTRAP_SERVERS, cause);

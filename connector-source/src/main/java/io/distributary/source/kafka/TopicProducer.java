@@ -9,6 +9,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,10 @@ public final class TopicProducer implements AutoCloseable {
     return producer.maxRequestBytes();
   }
 
+  void keepBatchesWithin(long maxMessageBytes) {
+    producer.keepBatchesWithin(maxMessageBytes);
+  }
+
   /** The callback must pass its arguments to {@link #completed}. */
   void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
     if (unacknowledgedBytes.addAndGet(record.value().length) >= 0) {
@@ -59,9 +65,10 @@ public final class TopicProducer implements AutoCloseable {
     }
     if (unacknowledgedBytes.get() >= 0) {
       if (concernsOneTopic(cause)) {
-        // The brokers forget a producer's sequence numbers with a topic's records.
+        // The brokers forget a producer's sequence numbers with a topic's records. And the next try
+        // knows a limit that was lowered, and withholds the row.
         failure =
-            cause instanceof OutOfOrderSequenceException
+            cause instanceof OutOfOrderSequenceException || cause instanceof RecordTooLargeException
                 ? new UnavailableException("Cannot publish: " + cause)
                 : KafkaFailures.of("publish", SourceConfig.BOOTSTRAP_SERVERS, cause);
         close();
@@ -75,6 +82,9 @@ public final class TopicProducer implements AutoCloseable {
   private static boolean concernsOneTopic(Exception cause) {
     return cause instanceof TopicAuthorizationException
         || cause instanceof InvalidTopicException
+        || cause instanceof RecordTooLargeException
+        // A row that is larger than the topic's segment.bytes.
+        || cause instanceof RecordBatchTooLargeException
         // A compacted topic refuses records without a key.
         || cause instanceof InvalidRecordException
         || cause instanceof OutOfOrderSequenceException
