@@ -34,6 +34,9 @@ final class ModelReplica implements AutoCloseable {
   /** Every message that was neither from a stale epoch nor a claim on the empty topic. */
   final List<Message> messages = new ArrayList<>();
 
+  /** Whether messages may be lost. A partition then drops its rows, and awaits a snapshot. */
+  boolean allowsGaps;
+
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final MessageDecoder decoder = new MessageDecoder();
   private final String topic;
@@ -165,8 +168,13 @@ final class ModelReplica implements AutoCloseable {
       return;
     }
     if (partition.last != null) {
-      assertThat(origin.seq())
-          .isEqualTo(origin.epoch() == partition.last.epoch() ? partition.last.seq() + 1 : 0);
+      long expected = origin.epoch() == partition.last.epoch() ? partition.last.seq() + 1 : 0;
+      if (allowsGaps && origin.seq() > expected) {
+        partition.rows.clear();
+        partition.wholeGeneration = 0;
+      } else {
+        assertThat(origin.seq()).isEqualTo(expected);
+      }
     }
     partition.last = origin;
     messages.add(message);

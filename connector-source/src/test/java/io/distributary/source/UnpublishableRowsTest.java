@@ -109,6 +109,8 @@ class UnpublishableRowsTest {
   void aLimitThatIsLoweredUnderARunningTaskWithholdsOnlyWhatIsPastIt() {
     f.with("kafka.compression.type", "none");
     ModelReplica replica = replicaOfTexts();
+    // What was sent after the record that Kafka refuses may still land.
+    replica.allowsGaps = true;
     f.configureTopic("max.message.bytes", 20_000);
     f.sql("UPDATE t SET v=REPEAT('x',300000) WHERE id=2");
     f.awaitWithheld("2");
@@ -116,9 +118,17 @@ class UnpublishableRowsTest {
         IntStream.range(4, 500)
             .mapToObj(id -> "(" + id + ",REPEAT('y',1000))")
             .collect(Collectors.joining(",", "INSERT INTO t VALUES ", "")));
-    f.awaitEqual(replica, "v", "SELECT id, IF(id=2,'a',v) FROM " + f.name + ".t");
+    f.sql("DELETE FROM t WHERE id=2");
+    f.awaitEqual(replica);
+    f.awaitWithheld();
+  }
 
-    // A live copy passes over this snapshot, and still gets the row.
+  @Test
+  void aLiveCopyGetsARowThatARoutineSnapshotFindsFit() {
+    f.with("topic.config.max.message.bytes", 20_000);
+    ModelReplica replica = replicaOfTexts();
+    f.sql("UPDATE t SET v=REPEAT('x',300000) WHERE id=2");
+    f.awaitWithheld("2");
     f.configureTopic("max.message.bytes", 1_000_000);
     Await.until(
         "the row to heal",
