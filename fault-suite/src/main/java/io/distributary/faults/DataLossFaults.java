@@ -10,18 +10,19 @@ import java.util.Random;
 import java.util.Set;
 
 /**
- * Faults that destroy history or a copy, or change a table behind the binlog's rows.
+ * Faults that destroy history or a copy.
  *
  * <p>Each ends in a snapshot, which also mends whatever an earlier fault did wrong. So each strikes
- * one dataset, never the ledger: only the rare purge, flush and crash of the source reach that.
+ * one dataset, never the ledger: only the rare purge, flush and lossy failover reach that.
  */
 record DataLossFaults(SeedPipeline pipeline, Random random) {
-  private static final List<String> TABLES = List.of(RandomWorkload.ACCOUNTS, RandomWorkload.ITEMS);
+
   private static final long FALLING_BEHIND_MS = 1200;
 
   /** One sink is paused first, so that it has not read all that goes. */
   Fault dropHistory() {
-    String topic = pipeline.topic(dataset());
+    String dataset = dataset();
+    String topic = pipeline.topic(dataset);
     String sink = pipeline.sink(store());
     Component worker = Component.WORKERS.get(random.nextInt(Component.WORKERS.size()));
     Http rest = pipeline.rest(worker);
@@ -34,62 +35,50 @@ record DataLossFaults(SeedPipeline pipeline, Random random) {
           awaitTopic(topic);
           Await.untilAsserted(() -> pipeline.servers.topics.dropHistory(topic));
           Await.untilAsserted(() -> rest.send("PUT", "/connectors/" + sink + "/resume"));
-        });
+        },
+        List.of(dataset));
   }
 
   Fault deleteTopic() {
-    String topic = pipeline.topic(dataset());
+    String dataset = dataset();
+    String topic = pipeline.topic(dataset);
     return Fault.of(
-        "delete the topic " + topic,
-        Component.BROKER,
-        () -> {
-          awaitTopic(topic);
-          pipeline.servers.topics.delete(topic);
-        });
+            "delete the topic " + topic,
+            Component.BROKER,
+            () -> {
+              awaitTopic(topic);
+              pipeline.servers.topics.delete(topic);
+            })
+        .doubting(List.of(dataset));
   }
 
   /** The source is cut off first, so that it has not read all that goes. */
   Fault purgeBinlog() {
     TcpProxy proxy = pipeline.servers.proxy(Component.SOURCE);
     return Fault.of(
-        "purge the binlog ahead of the source",
-        Component.SOURCE,
-        () -> {
-          proxy.refuse();
-          try {
-            Thread.sleep(FALLING_BEHIND_MS);
-            pipeline.servers.source.execute("FLUSH BINARY LOGS");
-            // The server keeps a file for as long as a transaction or a reader needs it.
-            Await.until("the old binlogs to go", this::purgeAllButLast);
-          } finally {
-            proxy.restore();
-          }
-        });
+            "purge the binlog ahead of the source",
+            Component.SOURCE,
+            () -> {
+              proxy.refuse();
+              try {
+                Thread.sleep(FALLING_BEHIND_MS);
+                pipeline.servers.source().execute("FLUSH BINARY LOGS");
+                pipeline.servers.sources.awaitStandbyCaughtUp();
+                // The server keeps a file for as long as a transaction or a reader needs it.
+                Await.until("the old binlogs to go", this::purgeAllButLast);
+              } finally {
+                proxy.restore();
+              }
+            })
+        .doubting(pipeline.usesTriggers ? List.of() : SeedPipeline.DATASETS);
   }
 
-  Fault ddl() {
-    String table = TABLES.get(random.nextInt(TABLES.size()));
-    // A name of its own makes each statement valid in whichever order the faults strike.
-    String fresh = "c" + random.nextInt(Integer.MAX_VALUE);
-    String alter = "ALTER TABLE " + table;
-    String add = alter + " ADD COLUMN " + fresh + " INT DEFAULT 7";
-    return switch (random.nextInt(5)) {
-      case 0 -> sql("ADD COLUMN to " + table, add);
-      case 1 -> sql("ADD and DROP COLUMN in " + table, add, alter + " DROP COLUMN " + fresh);
-      case 2 ->
-          sql(
-              "ADD and RENAME COLUMN in " + table,
-              add,
-              alter + " RENAME COLUMN %1$s TO %1$s_b".formatted(fresh));
-      case 3 -> sql("TRUNCATE " + table, "TRUNCATE " + table);
-      default ->
-          sql(
-              "swap " + table + " for a table with other rows",
-              "CREATE TABLE %s LIKE %s".formatted(fresh, table),
-              "INSERT INTO %s SELECT * FROM %s ORDER BY 2 LIMIT 400".formatted(fresh, table),
-              "RENAME TABLE %2$s TO %1$s_old, %1$s TO %2$s".formatted(fresh, table),
-              "DROP TABLE " + fresh + "_old");
-    };
+  Fault failOver() {
+    return Fault.of(
+            "fail over to the standby, losing published commits",
+            Component.SOURCE,
+            () -> pipeline.servers.sources.failOverLosing(FALLING_BEHIND_MS))
+        .doubting(SeedPipeline.DATASETS);
   }
 
   Fault wipeCopy() {
@@ -115,24 +104,10 @@ record DataLossFaults(SeedPipeline pipeline, Random random) {
     };
   }
 
-  private Fault sql(String description, String... statements) {
-    return Fault.of(
-        description,
-        Component.SOURCE,
-        () -> {
-          for (String statement : statements) {
-            // A deadlock with the writers rolls the statement back.
-            Await.untilAsserted(
-                () -> pipeline.servers.source.execute("USE " + pipeline.name, statement));
-            Thread.sleep(FALLING_BEHIND_MS / 4);
-          }
-        });
-  }
-
   private boolean purgeAllButLast() {
-    List<List<String>> files = pipeline.servers.source.query("SHOW BINARY LOGS");
+    List<List<String>> files = pipeline.servers.source().query("SHOW BINARY LOGS");
     String last = files.get(files.size() - 1).get(0);
-    pipeline.servers.source.execute("PURGE BINARY LOGS TO '" + last + "'");
+    pipeline.servers.source().execute("PURGE BINARY LOGS TO '" + last + "'");
     return files.size() == 1;
   }
 

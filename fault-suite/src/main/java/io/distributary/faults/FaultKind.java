@@ -21,7 +21,11 @@ enum FaultKind {
   DROP_HISTORY(5),
   DELETE_TOPIC(1),
   PURGE_BINLOG(1),
-  DDL(7),
+  DDL(6),
+  HARMLESS_DDL(5),
+  LOCK_TABLE(4),
+  FAILOVER(3),
+  LOSSY_FAILOVER(1),
   WIPE_COPY(3);
 
   private final int weight;
@@ -33,7 +37,16 @@ enum FaultKind {
   static List<FaultKind> draw(Random random, int count) {
     List<FaultKind> urn = new ArrayList<>();
     Stream.of(values()).forEach(kind -> urn.addAll(Collections.nCopies(kind.weight, kind)));
-    return random.ints(count, 0, urn.size()).mapToObj(urn::get).toList();
+    List<FaultKind> drawn = new ArrayList<>();
+    while (drawn.size() < count) {
+      FaultKind kind = urn.get(random.nextInt(urn.size()));
+      drawn.add(kind);
+      if (kind == LOSSY_FAILOVER) {
+        // It leaves no standby.
+        urn.removeAll(List.of(FAILOVER, LOSSY_FAILOVER));
+      }
+    }
+    return drawn;
   }
 
   @Override

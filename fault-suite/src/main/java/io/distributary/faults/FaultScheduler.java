@@ -2,9 +2,11 @@ package io.distributary.faults;
 
 import io.distributary.sandbox.Io;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.EnumSet;
+import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,7 +23,8 @@ final class FaultScheduler {
   private final SeedPipeline pipeline;
   private final Random random;
   private final Consumer<String> progress;
-  private final Set<Component> busy = EnumSet.noneOf(Component.class);
+  private final Map<Component, FutureTask<?>> latestOn = new EnumMap<>(Component.class);
+  private final Set<String> doubted = new HashSet<>();
   private final List<FaultKind> injected = new CopyOnWriteArrayList<>();
 
   FaultScheduler(SeedPipeline pipeline, Random random, Consumer<String> progress) {
@@ -36,7 +39,13 @@ final class FaultScheduler {
     for (FaultKind kind : kinds) {
       Fault fault = draw(kind);
       Io.run(() -> Thread.sleep(random.nextInt(LONGEST_GAP_MS)));
-      FutureTask<?> strike = new FutureTask<>(() -> Io.run(() -> strike(kind, fault)), true);
+      doubted.addAll(fault.doubts());
+      List<FutureTask<?>> earlier = new ArrayList<>();
+      FutureTask<?> strike =
+          new FutureTask<>(() -> Io.run(() -> strike(kind, fault, earlier)), true);
+      fault
+          .needs()
+          .forEach(part -> Optional.ofNullable(latestOn.put(part, strike)).ifPresent(earlier::add));
       strikes.add(strike);
       new Thread(strike, "fault").start();
     }
@@ -58,7 +67,13 @@ final class FaultScheduler {
     return List.copyOf(injected);
   }
 
+  /** The datasets for which some fault was a reason to take a snapshot. */
+  Set<String> doubted() {
+    return Set.copyOf(doubted);
+  }
+
   private Fault draw(FaultKind kind) {
+    TableFaults tables = new TableFaults(pipeline, random);
     OutageFaults outages = new OutageFaults(pipeline, random);
     DataLossFaults losses = new DataLossFaults(pipeline, random);
     return switch (kind) {
@@ -74,27 +89,21 @@ final class FaultScheduler {
       case DROP_HISTORY -> losses.dropHistory();
       case DELETE_TOPIC -> losses.deleteTopic();
       case PURGE_BINLOG -> losses.purgeBinlog();
-      case DDL -> losses.ddl();
+      case DDL -> tables.ddl();
+      case HARMLESS_DDL -> tables.harmlessDdl();
+      case LOCK_TABLE -> tables.lock();
+      case FAILOVER -> outages.failOver();
+      case LOSSY_FAILOVER -> losses.failOver();
       case WIPE_COPY -> losses.wipeCopy();
     };
   }
 
-  private void strike(FaultKind kind, Fault fault) throws Exception {
-    synchronized (busy) {
-      while (!Collections.disjoint(busy, fault.needs())) {
-        busy.wait();
-      }
-      busy.addAll(fault.needs());
+  private void strike(FaultKind kind, Fault fault, List<FutureTask<?>> earlier) throws Exception {
+    for (FutureTask<?> onTheSameParts : earlier) {
+      onTheSameParts.get();
     }
-    try {
-      progress.accept(fault.description());
-      fault.strike().run();
-      injected.add(kind);
-    } finally {
-      synchronized (busy) {
-        busy.removeAll(fault.needs());
-        busy.notifyAll();
-      }
-    }
+    progress.accept(fault.description());
+    fault.strike().run();
+    injected.add(kind);
   }
 }

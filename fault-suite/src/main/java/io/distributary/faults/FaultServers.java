@@ -27,7 +27,7 @@ final class FaultServers implements AutoCloseable {
   private static final int SESSION_SECONDS = 3;
 
   final KafkaBroker broker = new KafkaBroker();
-  final MySqlServer source = new MySqlServer().timeZone(Stack.MYSQL_ZONE);
+  final SourceServers sources = new SourceServers();
   final MySqlServer mysql = new MySqlServer("--skip-log-bin");
   // Without its log, a killed Redis would come back empty, and the rebuild would hide any fault.
   final RedisServer redis = new RedisServer("--appendonly", "yes");
@@ -38,9 +38,11 @@ final class FaultServers implements AutoCloseable {
   private final Map<Component, TcpProxy> proxies = new EnumMap<>(Component.class);
 
   void start() {
-    Component.BEHIND_PROXIES.forEach(part -> proxies.put(part, new TcpProxy(server(part).port())));
+    List<Component> stores =
+        Component.BEHIND_PROXIES.stream().filter(part -> part != Component.SOURCE).toList();
+    stores.forEach(part -> proxies.put(part, new TcpProxy(server(part).port())));
     broker.property("advertised.listeners", "PLAINTEXT://" + proxy(Component.BROKER).address());
-    for (List<Component> together : List.of(Component.BEHIND_PROXIES, Component.WORKERS)) {
+    for (List<Component> together : List.of(stores, Component.WORKERS)) {
       together.forEach(part -> server(part).launch());
       together.forEach(part -> server(part).awaitReady());
     }
@@ -50,11 +52,16 @@ final class FaultServers implements AutoCloseable {
     return switch (part) {
       case WORKER_1, WORKER_2 -> worker(part);
       case BROKER -> broker;
-      case SOURCE -> source;
+      case SOURCE -> source();
       case MYSQL -> mysql;
       case REDIS -> redis;
       case ES -> elasticsearch;
     };
+  }
+
+  /** The present primary. */
+  MySqlServer source() {
+    return sources.primary();
   }
 
   ConnectWorker worker(Component part) {
@@ -62,7 +69,9 @@ final class FaultServers implements AutoCloseable {
   }
 
   TcpProxy proxy(Component part) {
-    return Objects.requireNonNull(proxies.get(part));
+    return part == Component.SOURCE
+        ? sources.forWorkers
+        : Objects.requireNonNull(proxies.get(part));
   }
 
   /**
@@ -81,6 +90,7 @@ final class FaultServers implements AutoCloseable {
     topics.close();
     Stream.of(Component.values()).map(this::server).forEach(ServerProcess::close);
     proxies.values().forEach(TcpProxy::close);
+    sources.close();
   }
 
   private static ConnectWorker newWorker(KafkaBroker broker) {

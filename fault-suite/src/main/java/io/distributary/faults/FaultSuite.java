@@ -30,7 +30,7 @@ import picocli.CommandLine.TypeConversionException;
     name = "distributary faults",
     description =
         "Breaks workers, Kafka and the stores while the source is being written, then compares"
-            + " every row of every copy with the source. Exits with 1 if a seed fails.")
+            + " every row of every copy with the source. Exits with 1 if a seed fails, or takes a needless snapshot.")
 public final class FaultSuite implements Callable<Integer> {
   private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:(?:-|\\.\\.)(\\d{1,9}))?");
 
@@ -129,13 +129,14 @@ public final class FaultSuite implements Callable<Integer> {
     System.out.println(
         outcome.failure() != null
             ? outcome.failure()
-            : "Seed %d passed in %d s: %d faults, %d commits, %d copied rows equal"
+            : "Seed %d passed in %d s: %d faults, %d commits, %d copied rows equal, %d snapshots in doubt"
                 .formatted(
                     seed,
                     Duration.between(start, Instant.now()).toSeconds(),
                     outcome.faults().size(),
                     outcome.commits(),
-                    outcome.rows()));
+                    outcome.rows(),
+                    outcome.snapshots().all()));
     return outcome;
   }
 
@@ -156,6 +157,11 @@ public final class FaultSuite implements Callable<Integer> {
         byKind.values().stream().mapToInt(Integer::intValue).sum(),
         outcomes.stream().mapToLong(SeedRun.SeedResult::commits).sum(),
         outcomes.stream().mapToLong(SeedRun.SeedResult::rows).sum());
+    System.out.printf(
+        "%d snapshots in doubt: %d for cascades during a restart, %d needless%n",
+        outcomes.stream().mapToInt(outcome -> outcome.snapshots().all()).sum(),
+        outcomes.stream().mapToInt(outcome -> outcome.snapshots().afterRestarts()).sum(),
+        outcomes.stream().mapToInt(outcome -> outcome.snapshots().needless().size()).sum());
     byKind.forEach((kind, count) -> System.out.printf("%6d %s%n", count, kind));
     failed.forEach(
         seed -> System.out.printf("FAILED: ./distributary faults %d --faults %d%n", seed, faults));

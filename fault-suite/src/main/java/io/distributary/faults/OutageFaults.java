@@ -17,16 +17,25 @@ record OutageFaults(SeedPipeline pipeline, Random random) {
   }
 
   Fault kill(Component part) {
-    ServerProcess server = pipeline.servers.server(part);
     int downMs = random.nextInt(LONGEST_MS);
     return Fault.of(
         "kill -9 " + part,
         part,
         () -> {
+          ServerProcess server = pipeline.servers.server(part);
           server.kill();
           Thread.sleep(downMs);
           server.start();
         });
+  }
+
+  /** The change table's capture knows a table by ids that are another server's afterwards. */
+  Fault failOver() {
+    return Fault.of(
+            "fail over to the standby, losing nothing",
+            Component.SOURCE,
+            pipeline.servers.sources::switchOver)
+        .doubting(pipeline.usesTriggers ? SeedPipeline.DATASETS : List.of());
   }
 
   /** The worker wakes with its tasks' old beliefs, after their successors have begun to write. */
@@ -78,7 +87,8 @@ record OutageFaults(SeedPipeline pipeline, Random random) {
     Component part = pick(Component.BEHIND_PROXIES);
     String request =
         switch (part) {
-          case SOURCE, MYSQL -> "commit";
+          case SOURCE -> "distributary";
+          case MYSQL -> "commit";
           case REDIS -> "exec";
           case ES -> "{\"index\"";
           default -> pipeline.topic("");

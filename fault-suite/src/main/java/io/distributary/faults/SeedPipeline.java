@@ -1,19 +1,24 @@
 package io.distributary.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.harness.CascadeWorkload;
+import io.distributary.harness.CliArchive;
 import io.distributary.harness.Config;
 import io.distributary.harness.ElasticsearchRows;
 import io.distributary.harness.MySqlRows;
 import io.distributary.harness.RandomWorkload;
 import io.distributary.harness.RedisRows;
+import io.distributary.harness.ScriptRunner;
 import io.distributary.harness.Stack;
 import io.distributary.harness.StoredRows;
 import io.distributary.harness.TargetStore;
+import io.distributary.harness.Workload;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.ConnectClient;
 import io.distributary.sandbox.Http;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.MySqlServer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,18 +30,22 @@ import org.apache.kafka.common.GroupState;
 /** One seed's databases, topics, connectors and copies, all under one name. */
 final class SeedPipeline implements AutoCloseable {
   static final String VIEW = "totals";
-  static final List<String> DATASETS =
-      Stream.concat(RandomWorkload.TABLES.stream(), Stream.of(VIEW)).toList();
+  static final List<String> CASCADING = List.of(CascadeWorkload.ORDERS, CascadeWorkload.LINES);
+  static final List<String> TABLES =
+      Stream.concat(RandomWorkload.TABLES.stream(), CASCADING.stream()).toList();
+  static final List<String> DATASETS = Stream.concat(TABLES.stream(), Stream.of(VIEW)).toList();
+  static final int ROWS = 500;
 
   private static final String VIEW_QUERY =
       "SELECT a.id, a.owner, COUNT(*) entries, SUM(l.amount) total"
           + " FROM accounts a JOIN ledger l ON l.account = a.id GROUP BY a.id, a.owner";
-  private static final int ROWS = 500;
+  private static final int SHOPS = 8;
   private static final int TASKS = 2;
 
   final FaultServers servers;
   final String name;
-  final RandomWorkload workload;
+  final Workload workload;
+  final boolean usesTriggers;
 
   private final int partitions;
   private final String redisFormat;
@@ -49,9 +58,47 @@ final class SeedPipeline implements AutoCloseable {
     redisFormat = random.nextBoolean() ? "hash" : "json";
     // Never repair: it would mend what the suite is looking for.
     snapshotMode = random.nextInt(8) == 0 ? "verify" : "skip";
-    servers.source.execute("CREATE DATABASE " + name);
+    usesTriggers = random.nextInt(4) == 3;
+    servers.sources.ensureStandby();
+    servers.source().execute("CREATE DATABASE " + name);
     servers.mysql.execute("CREATE DATABASE " + name);
-    workload = new RandomWorkload(servers.source, name, ROWS).create(random);
+    workload =
+        new SeedWorkload(
+            servers.sources,
+            new RandomWorkload(servers.source(), name, ROWS).create(random),
+            new CascadeWorkload(servers.source(), name, SHOPS).create());
+    installTriggers();
+  }
+
+  static List<String> datasetsReading(String table) {
+    return table.equals(RandomWorkload.ACCOUNTS) || table.equals(RandomWorkload.LEDGER)
+        ? List.of(table, VIEW)
+        : List.of(table);
+  }
+
+  /** The datasets whose cascades are looked up in this table. */
+  static List<String> cascadingThrough(String table) {
+    return CASCADING.contains(table)
+        ? CASCADING.subList(CASCADING.indexOf(table), CASCADING.size())
+        : List.of();
+  }
+
+  /** A column for an index that no lookup would use. */
+  static String numberColumnOf(String table) {
+    return switch (table) {
+      case RandomWorkload.ACCOUNTS -> "balance";
+      case RandomWorkload.ITEMS -> "quantity";
+      case CascadeWorkload.ORDERS -> "id";
+      default -> "amount";
+    };
+  }
+
+  /** Brings them up to date, if this seed's source uses any. */
+  void installTriggers() {
+    if (usesTriggers) {
+      Path config = sourceConfig().with("name", name + "-source").saved();
+      new ScriptRunner(servers.source()).follow(CliArchive.command("triggers", config).run());
+    }
   }
 
   /** Returns once all tasks run, which is before the first snapshots are whole. */
@@ -92,8 +139,8 @@ final class SeedPipeline implements AutoCloseable {
 
   StoredRows original(String dataset) {
     return dataset.equals(VIEW)
-        ? MySqlRows.query(servers.source, name, VIEW_QUERY, "id")
-        : MySqlRows.table(servers.source, name, dataset);
+        ? MySqlRows.query(servers.source(), name, VIEW_QUERY, "id")
+        : MySqlRows.table(servers.source(), name, dataset);
   }
 
   StoredRows copy(TargetStore store, String dataset) {
@@ -140,7 +187,7 @@ final class SeedPipeline implements AutoCloseable {
     List<String> topics =
         servers.topics.names().stream().filter(its -> its.startsWith(topic(""))).toList();
     Io.run(() -> servers.topics.admin().deleteTopics(topics).all().get());
-    servers.source.execute("DROP DATABASE " + name);
+    servers.source().execute("DROP DATABASE " + name);
     servers.mysql.execute("DROP DATABASE " + name);
     servers.redis.call("FLUSHALL");
     servers.redis.call("BGREWRITEAOF");
@@ -150,8 +197,12 @@ final class SeedPipeline implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "topic.partitions=%d, snapshot.mode=%s, redis.value.format=%s"
-        .formatted(partitions, snapshotMode, redisFormat);
+    return "capture=%s, topic.partitions=%d, snapshot.mode=%s, redis.value.format=%s"
+        .formatted(capture(), partitions, snapshotMode, redisFormat);
+  }
+
+  private String capture() {
+    return usesTriggers ? "table" : "binlog";
   }
 
   private Config sourceConfig() {
@@ -159,7 +210,8 @@ final class SeedPipeline implements AutoCloseable {
         .withByteConverters()
         .with("tasks.max", TASKS)
         .with("kafka.bootstrap.servers", servers.broker.address())
-        .with("tables.include", String.join(",", RandomWorkload.TABLES))
+        .with("tables.include", String.join(",", TABLES))
+        .with("capture", capture())
         .with("datasets", VIEW)
         .with("dataset." + VIEW + ".table", RandomWorkload.ACCOUNTS)
         .with("dataset." + VIEW + ".query", VIEW_QUERY)
@@ -169,7 +221,7 @@ final class SeedPipeline implements AutoCloseable {
         .with("capture.interval.ms", 400)
         // Snapshots are frequent and slow, so that faults strike while they are under way.
         .with("snapshot.interval.ms", 10_000)
-        .with("snapshot.max.rows.per.second", 2 * ROWS)
+        .with("snapshot.max.rows.per.second", 4 * ROWS)
         .with("heartbeat.interval.ms", 2000);
   }
 

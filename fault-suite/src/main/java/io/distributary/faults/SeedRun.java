@@ -27,12 +27,18 @@ final class SeedRun {
    * @param rows how many rows of the copies were found equal to the source's
    * @param failure a report for people; null if the seed passed
    */
-  record SeedResult(List<FaultKind> faults, long commits, long rows, @Nullable String failure) {}
+  record SeedResult(
+      List<FaultKind> faults,
+      long commits,
+      long rows,
+      SnapshotCount snapshots,
+      @Nullable String failure) {}
 
   private final FaultServers servers;
   private final long seed;
   private final Consumer<String> progress;
   private final List<String> events = new CopyOnWriteArrayList<>();
+  private final WorkerLogs workerLogs;
   private final FailedTasks failedTasks;
   private final Random random;
 
@@ -40,7 +46,8 @@ final class SeedRun {
     this.servers = servers;
     this.seed = seed;
     this.progress = progress;
-    this.failedTasks = new FailedTasks(servers.workers);
+    this.workerLogs = new WorkerLogs(servers.workers);
+    this.failedTasks = new FailedTasks(workerLogs);
     // The first draws of neighbouring seeds are alike.
     this.random = new Random(new Random(seed).nextLong());
   }
@@ -69,9 +76,22 @@ final class SeedRun {
             WorkloadWriters.start(pipeline.workload, random, Duration.ZERO)) {
           writers.awaitMore(LAST_COMMITS);
         }
-        return new SeedResult(scheduler.injected(), commits, compare(pipeline), null);
+        long rows = compare(pipeline);
+        SnapshotCount snapshots = SnapshotCount.of(workerLogs, pipeline, scheduler.doubted());
+        String failure =
+            snapshots.needless().isEmpty()
+                ? null
+                : report(
+                    pipeline,
+                    "Needless snapshots:\n  " + String.join("\n  ", snapshots.needless()));
+        return new SeedResult(scheduler.injected(), commits, rows, snapshots, failure);
       } catch (RuntimeException e) {
-        return new SeedResult(scheduler.injected(), 0, 0, report(pipeline, e));
+        return new SeedResult(
+            scheduler.injected(),
+            0,
+            0,
+            SnapshotCount.NONE,
+            report(pipeline, String.valueOf(e.getMessage())));
       }
     }
   }
@@ -83,8 +103,7 @@ final class SeedRun {
           () -> {
             Thread.sleep(POLL_INTERVAL_MS);
             failedTasks.requireNone();
-            return pipeline.copy(store, RandomWorkload.LEDGER).size()
-                > pipeline.workload.rows() * 3 / 4;
+            return pipeline.copy(store, RandomWorkload.LEDGER).size() > SeedPipeline.ROWS * 3 / 4;
           });
     }
   }
@@ -108,8 +127,8 @@ final class SeedRun {
     return rows;
   }
 
-  private String report(SeedPipeline pipeline, RuntimeException failure) {
-    String cause = failure.getMessage();
+  private String report(SeedPipeline pipeline, String failure) {
+    String cause = failure;
     try {
       failedTasks.requireNone();
     } catch (Await.Hopeless likelierCause) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
@@ -25,6 +26,8 @@ class FaultSuiteTest {
   private static List<FaultKind> oneOfEach(Random random) {
     List<FaultKind> kinds = new ArrayList<>(List.of(FaultKind.values()));
     Collections.shuffle(kinds, random);
+    // It leaves no standby for the other failover.
+    kinds.sort(Comparator.comparing(kind -> kind == FaultKind.LOSSY_FAILOVER));
     return kinds;
   }
 }

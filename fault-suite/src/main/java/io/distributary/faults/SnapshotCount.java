@@ -1,0 +1,50 @@
+package io.distributary.faults;
+
+import io.distributary.harness.DatasetHistory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/**
+ * The snapshots that a seed's source took in doubt, beyond each dataset's first.
+ *
+ * @param afterRestarts those for a cascade that came while no task had a read view
+ * @param needless the log's line for each that had no cause
+ */
+record SnapshotCount(int all, int afterRestarts, List<String> needless) {
+  static final SnapshotCount NONE = new SnapshotCount(0, 0, List.of());
+
+  private static final Pattern DOUBT =
+      Pattern.compile("(?m)^.*Dataset (\\S+) needs a snapshot: (.*)$");
+
+  /** {@code doubted} are the datasets for which some fault was a cause. */
+  static SnapshotCount of(WorkerLogs logs, SeedPipeline pipeline, Set<String> doubted) {
+    List<MatchResult> doubts = DOUBT.matcher(logs.read()).results().toList();
+    Map<String, Integer> restartsLeft = new HashMap<>();
+    for (String dataset : SeedPipeline.CASCADING) {
+      restartsLeft.put(
+          dataset,
+          DatasetHistory.of(pipeline.servers.topics, pipeline.topic(dataset)).epochs() - 1);
+    }
+    int afterRestarts = 0;
+    List<String> needless = new ArrayList<>();
+    for (MatchResult doubt : doubts) {
+      String dataset = doubt.group(1);
+      boolean forCascade = doubt.group(2).contains("cascaded");
+      // Triggers see no cascade and have no read views, so each costs a snapshot there.
+      if (doubted.contains(dataset) || (forCascade && pipeline.usesTriggers)) {
+        continue;
+      }
+      if (forCascade && restartsLeft.merge(dataset, -1, Integer::sum) >= 0) {
+        afterRestarts++;
+      } else {
+        needless.add(doubt.group());
+      }
+    }
+    return new SnapshotCount(doubts.size(), afterRestarts, needless);
+  }
+}
