@@ -12,7 +12,9 @@ import org.junit.jupiter.api.Test;
 
 /** A cut on a server with GTIDs, which needs no write to learn what is visible. */
 class CutsTest {
-  @AutoClose private static final MySqlServer SERVER = new MySqlServer().withGtids().start();
+  @AutoClose
+  private static final MySqlServer SERVER =
+      new MySqlServer("--max-allowed-packet=256M").withGtids().start();
 
   @AutoClose private final Fixture f = new Fixture(SERVER);
 
@@ -54,6 +56,17 @@ class CutsTest {
       f.awaitEqual(replica);
     }
     assertThat(replica.generations()).isOne();
+  }
+
+  @Test
+  void anEventThatIsTooLargeToHoldStillNamesItsKeys() {
+    f.sql("CREATE TABLE t (attachment LONGBLOB, note TEXT, id INT PRIMARY KEY, v INT)");
+    ModelReplica replica = f.with("columns.exclude", "attachment").startAndReplicate();
+    f.sql("INSERT INTO t VALUES (REPEAT('x', 45000000), NULL, 1, 1)");
+    f.awaitEqual(replica);
+    f.sql("UPDATE t SET id=2, note='moved'");
+    f.awaitEqual(replica);
+    f.requireNoDoubt(replica);
   }
 
   @Test

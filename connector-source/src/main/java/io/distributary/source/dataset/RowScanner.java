@@ -5,6 +5,7 @@ import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.distributary.base.HeapLimit;
 import io.distributary.jdbc.Sql;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
@@ -22,8 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams the results of a dataset's statements, and never fetches a row that no message holds. */
 final class RowScanner {
-  /** The driver refuses a longer packet on seeing its header. A larger row takes several. */
-  static final int LARGEST_ROW_BYTES = 0xFFFFFE;
+  /** A larger row takes several packets. */
+  static final int LARGEST_PACKET_BYTES = 0xFFFFFE;
+
+  /** The driver refuses a longer packet on seeing its header. */
+  static final int LARGEST_ROW_BYTES =
+      (int) Math.min(LARGEST_PACKET_BYTES, HeapLimit.LARGEST_MESSAGE_BYTES);
 
   private static final Set<Integer> TRUNCATION_WARNINGS =
       Set.of(

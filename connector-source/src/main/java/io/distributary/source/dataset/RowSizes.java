@@ -2,6 +2,7 @@ package io.distributary.source.dataset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.distributary.base.HeapLimit;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
 import io.distributary.protocol.ColumnType;
@@ -50,8 +51,11 @@ final class RowSizes {
           Arrays.setAll(sizes, i -> Long.parseLong(new String(cells[keyParts + i], UTF_8)));
           long total = Arrays.stream(sizes).sum();
           List<String> key = scanner.keyOf(cells, scanner.leadingKey);
-          if (total + (long) BYTES_BEFORE_A_VALUE * sizes.length <= RowScanner.LARGEST_ROW_BYTES) {
+          long sent = total + (long) BYTES_BEFORE_A_VALUE * sizes.length;
+          if (sent <= RowScanner.LARGEST_ROW_BYTES) {
             fitting.add(key);
+          } else if (sent <= RowScanner.LARGEST_PACKET_BYTES) {
+            read.withhold(key, HeapLimit.refusal(sent));
           } else {
             int largest =
                 IntStream.range(0, sizes.length).reduce(0, (a, b) -> sizes[b] > sizes[a] ? b : a);

@@ -82,6 +82,20 @@ class LargeRowsTest {
     copyTo(TargetStore.MYSQL);
   }
 
+  @Test
+  @Tag("long")
+  void aSourceWithTooLittleHeapWithholdsTheRowAndNamesWhatItNeeds() {
+    startWorker("80m");
+    scenario.sql(
+        "CREATE TABLE files (id INT PRIMARY KEY, body LONGTEXT)",
+        "INSERT INTO files VALUES (1, REPEAT(' ', 15000000)), (2, 'small')");
+    scenario.start("source", scenario.source(TABLE));
+    await("the refusal", () -> worker.log().contains("needs a heap of at least 120 MiB"));
+    await(
+        "the other row",
+        () -> scenario.topics().values(scenario.topic(TABLE)).toString().contains("small"));
+  }
+
   private void startWorker(String heap) {
     worker = stack.newWorker("large-rows-" + System.nanoTime()).heap(heap).start();
     scenario = new Scenario(stack, worker);

@@ -6,6 +6,7 @@ import io.distributary.base.SettingException;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -45,15 +46,27 @@ record BinlogStatus(String file, long offset, boolean filtered) {
   }
 
   private static BinlogStatus query(Connection connection) throws SQLException {
+    // MySQL 8.2 renamed the statement. A proxy may tell another version than its server's.
+    DatabaseMetaData server = connection.getMetaData();
+    boolean renamed =
+        !server.getDatabaseProductVersion().contains("MariaDB")
+            && server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion() >= 802;
     try {
-      return Sql.query(connection, "SHOW MASTER STATUS", BinlogStatus::read).get(0);
+      return query(connection, renamed);
     } catch (SQLException e) {
       if (e.getErrorCode() != MysqlErrorNumbers.ER_PARSE_ERROR) {
         throw e;
       }
-      // MySQL 8.4 knows the statement only by this name.
-      return Sql.query(connection, "SHOW BINARY LOG STATUS", BinlogStatus::read).get(0);
+      return query(connection, !renamed);
     }
+  }
+
+  private static BinlogStatus query(Connection connection, boolean renamed) throws SQLException {
+    return Sql.query(
+            connection,
+            renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
+            BinlogStatus::read)
+        .get(0);
   }
 
   private static BinlogStatus read(ResultSet row) throws SQLException {

@@ -174,7 +174,9 @@ final class ChangeRecorder implements MappedTable.RowListener {
     TableName name = table.lowerCase();
     doubt(
         other -> other.lowerCase().equals(name),
-        "a row event of " + table + " does not fit its definition, or lacks a watched column");
+        "a row event of "
+            + table
+            + " does not fit its definition, lacks a watched column, or is too large");
   }
 
   private void follow(LoggedStatement.XaStep step) {

@@ -18,8 +18,10 @@ final class EventReader {
   /** An update of the largest row that can be published fits. */
   static final int LARGEST_EVENT = 40 * 1024 * 1024;
 
+  static final int FLAGS_BYTES = 2;
+
   private static final int TABLE_ID_BYTES = 6;
-  private static final int FLAGS_BYTES = 2;
+
   private static final int THREAD_AND_DURATION_BYTES = 8;
   private static final int ERROR_CODE_BYTES = 2;
   private static final int LOAD_FILE_BYTES = 13;
@@ -136,15 +138,24 @@ final class EventReader {
     long id = Objects.requireNonNull(body(in, TABLE_ID_BYTES, 0)).littleEndian(TABLE_ID_BYTES);
     TableMaps.Mapping mapping = maps.get(id);
     MappedTable table = mapping == null ? null : mapping.rows();
-    if (mapping == null || table == null) {
+    boolean isLarge = size > LARGEST_EVENT;
+    boolean isPlain = !EventType.isCompressed(type) && change != RowOperation.PARTIAL_UPDATE;
+    if (mapping == null || table == null || (isLarge && !isPlain)) {
       in.skipNBytes(size - TABLE_ID_BYTES);
       if (mapping != null && mapping.watched()) {
         recorder.doubtUnreadable(mapping.table());
       }
       return;
     }
-    EventBytes event = body(in, size - TABLE_ID_BYTES, checksum);
+    EventBytes event;
+    if (isLarge) {
+      event = table.shorten(new LargeRowEvent(in, size - TABLE_ID_BYTES - checksum), change, type);
+      in.skipNBytes(checksum);
+    } else {
+      event = body(in, size - TABLE_ID_BYTES, checksum);
+    }
     if (event == null) {
+      recorder.doubtUnreadable(mapping.table());
       return;
     }
     try {

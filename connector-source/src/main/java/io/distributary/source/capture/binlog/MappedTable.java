@@ -8,6 +8,7 @@ import io.distributary.source.capture.cascade.LinkedTable;
 import io.distributary.source.capture.cascade.RowChange;
 import io.distributary.source.capture.cascade.RowValues;
 import io.distributary.source.dataset.WatchedColumns;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -117,6 +118,12 @@ final class MappedTable {
         reportLinked(meant, linked, listener);
       }
     }
+  }
+
+  /** Null if the event cannot be made small enough to {@link #read}. */
+  @Nullable EventBytes shorten(LargeRowEvent event, RowOperation operation, int type)
+      throws IOException {
+    return event.shortened(cells, watched, EventType.hasExtraData(type), operation.isUpdate());
   }
 
   private Watch watch(Subscription subscription) {
