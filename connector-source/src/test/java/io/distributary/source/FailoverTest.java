@@ -169,6 +169,7 @@ class FailoverTest {
   }
 
   @Test
+  @Tag("long")
   void changesThatTheNewServerHasPurgedAreADoubt() {
     MetadataServerTest.keepMetadataOn(Fixture.SHARED, f);
     RunningTask task = f.start();

@@ -99,6 +99,7 @@ class ServerCrashTest {
   }
 
   @Test
+  @Tag("long")
   void aServerThatIsPutBackToACopyOfItsDiskIsADoubt() {
     RunningTask task = f.start();
     ModelReplica t = f.replica("t");
