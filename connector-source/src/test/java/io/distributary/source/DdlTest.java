@@ -228,13 +228,22 @@ class DdlTest {
     f.sql(
         "ALTER TABLE t ADD INDEX by_v (v)",
         "UPDATE t SET v='b'",
-        "ALTER TABLE t COMMENT 'c', ALTER id SET DEFAULT 0, DROP INDEX by_v",
+        "ALTER TABLE t COMMENT 'c', DROP INDEX by_v",
         "DELETE FROM t WHERE id=1");
     f.awaitEqual(replica);
     // A start inspects the tables at once.
     task.close();
     f.start();
     f.requireNoDoubt(replica);
+  }
+
+  @Test
+  void withTheChangeTableAColumnThatIsAddedAnewShowsByItsDefault() {
+    f.table(2);
+    f.installTriggers();
+    ModelReplica replica = f.startAndReplicate();
+    f.sql("ALTER TABLE t DROP v, ADD v VARCHAR(50) DEFAULT 'anew'");
+    f.awaitEqual(replica);
   }
 
   private Fixture withView(String query, String watch) {

@@ -28,20 +28,27 @@ final class DependencyFinder {
   private final ServerInfo server;
   private final List<WatchedColumns> watches;
   private final @Nullable String query;
+  private final boolean seesStatements;
   private final BiPredicate<TableDescription, Column> isSelected;
   private final Map<TableName, TableDescription> tables = new HashMap<>();
 
-  /** {@code isSelected} tells the columns that the dataset's SELECT can depend on. */
+  /**
+   * @param seesStatements whether capture reads the text of DDL. If not, a new default may be the
+   *     only sign that a column was dropped and added again
+   * @param isSelected tells the columns that the dataset's SELECT can depend on
+   */
   DependencyFinder(
       Connection connection,
       ServerInfo server,
       List<WatchedColumns> watches,
       @Nullable String query,
+      boolean seesStatements,
       BiPredicate<TableDescription, Column> isSelected) {
     this.connection = connection;
     this.server = server;
     this.watches = watches;
     this.query = query;
+    this.seesStatements = seesStatements;
     this.isSelected = isSelected;
     watches.forEach(watch -> tables.put(watch.table().name(), watch.table()));
   }
@@ -110,14 +117,15 @@ final class DependencyFinder {
     return rule.equals("CASCADE") || rule.startsWith("SET");
   }
 
-  /** The columns and those that they are generated from, each with its own expression. */
+  /** The columns and those that they are generated from, each with its own origin. */
   private Map<String, String> withSources(TableDescription table, Deque<Column> needed)
       throws SQLException {
+    Map<String, String> origins = origins(table.name());
     Map<String, String> used = new HashMap<>();
     while (!needed.isEmpty()) {
       Column column = needed.remove();
       if (!used.containsKey(column.name())) {
-        String expression = column.generated() ? expression(table.name(), column) : "";
+        String expression = origins.getOrDefault(column.name(), "");
         used.put(column.name(), expression);
         if (column.generated()) {
           table.columns().stream().filter(other -> names(expression, other)).forEach(needed::add);
@@ -132,17 +140,19 @@ final class DependencyFinder {
     return Pattern.compile("(?iu)(?<!\\w)" + name + "(?!\\w)").matcher(expression).find();
   }
 
-  private String expression(TableName table, Column column) throws SQLException {
-    return String.join(
-        "",
-        Sql.query(
+  private Map<String, String> origins(TableName table) throws SQLException {
+    Map<String, String> origins = new HashMap<>();
+    Sql.query(
             connection,
-            "SELECT IFNULL(GENERATION_EXPRESSION,'') FROM information_schema.COLUMNS"
-                + " WHERE TABLE_SCHEMA=? AND TABLE_NAME=? AND COLUMN_NAME=?",
-            row -> row.getString(1),
+            "SELECT COLUMN_NAME, IFNULL(GENERATION_EXPRESSION,''), IFNULL(COLUMN_DEFAULT,'')"
+                + " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA=? AND TABLE_NAME=?",
+            row ->
+                Map.entry(
+                    row.getString(1), row.getString(2) + (seesStatements ? "" : row.getString(3))),
             table.db(),
-            table.table(),
-            column.name()));
+            table.table())
+        .forEach(column -> origins.put(column.getKey(), column.getValue()));
+    return origins;
   }
 
   private String defaultCollation(TableName table) throws SQLException {

@@ -138,7 +138,14 @@ public final class LayoutResolver {
         watches,
         tables.definitions(),
         read,
-        new DependencyFinder(connection, server, watches, query, isSelected).find());
+        new DependencyFinder(
+                connection,
+                server,
+                watches,
+                query,
+                config.capture() == SourceConfig.CaptureMode.BINLOG,
+                isSelected)
+            .find());
   }
 
   private void requireKey() {

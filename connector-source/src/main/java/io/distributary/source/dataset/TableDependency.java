@@ -8,8 +8,9 @@ import java.util.Map;
 /**
  * The parts of a table's definition that a dataset's rows and watches depend on.
  *
- * @param used the names of the columns whose values matter, each with its generation expression or
- *     an empty text
+ * @param used the names of the columns whose values matter, each with what its values originate
+ *     from: any generation expression, and its default if that is the only sign of a column added
+ *     anew
  * @param leading the names of the table's columns up to the last that is read from row events,
  *     which give a cell's position but not its name
  * @param cascading the foreign keys along which the dataset watches a parent
@@ -44,6 +45,7 @@ public record TableDependency(
     return Digest.of(
         table.name(),
         table.engine(),
+        table.rowEnd(),
         leading,
         table.columns().stream()
             .filter(column -> used.containsKey(column.name()))
