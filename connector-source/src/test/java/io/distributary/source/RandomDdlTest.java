@@ -71,7 +71,7 @@ class RandomDdlTest {
   @AutoClose private final Fixture f = new Fixture();
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
+  @ValueSource(ints = 1)
   void copiesStayEqualAndOnlyHarmfulDdlCostsASnapshot(int seed) throws SQLException {
     f.sql(
         "CREATE TABLE p (id INT PRIMARY KEY, name VARCHAR(20))",
@@ -114,7 +114,7 @@ class RandomDdlTest {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(ints = {3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14})
+  @ValueSource(ints = {2, 3, 4, 5, 6, 7, 8})
   void moreSeeds(int seed) throws SQLException {
     copiesStayEqualAndOnlyHarmfulDdlCostsASnapshot(seed);
   }

@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +88,10 @@ final class DependencyFinder {
         readsDefaults);
   }
 
-  /** The watched columns, and those at either end of a foreign key whose cascades are followed. */
+  /**
+ * The watched columns, those at either end of a foreign key whose cascades are followed, and the
+ * one that shows a delete under system versioning.
+ */
   private List<Column> keysAndLinks(TableDescription table) {
     List<Column> columns = new ArrayList<>();
     watches.stream()
@@ -98,7 +102,8 @@ final class DependencyFinder {
         .flatMap(child -> cascading(child).stream())
         .filter(key -> refersTo(key, table))
         .forEach(key -> columns.addAll(table.columnsNamed(key.parentColumns())));
-    return columns;
+Optional.ofNullable(table.rowEnd()).flatMap(table::column).ifPresent(columns::add);
+return columns;
   }
 
   private List<ForeignKey> cascading(TableDescription child) {
