@@ -228,7 +228,8 @@ class DdlTest {
     f.sql(
         "ALTER TABLE t ADD INDEX by_v (v)",
         "UPDATE t SET v='b'",
-        "ALTER TABLE t COMMENT 'c', DROP INDEX by_v",
+        "ALTER TABLE t COMMENT 'c'",
+        "DROP INDEX by_v ON t",
         "DELETE FROM t WHERE id=1");
     f.awaitEqual(replica);
     // A start inspects the tables at once.

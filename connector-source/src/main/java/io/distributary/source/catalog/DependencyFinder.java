@@ -89,9 +89,9 @@ final class DependencyFinder {
   }
 
   /**
- * The watched columns, those at either end of a foreign key whose cascades are followed, and the
- * one that shows a delete under system versioning.
- */
+   * The watched columns, those at either end of a foreign key whose cascades are followed, and the
+   * one that shows a delete under system versioning.
+   */
   private List<Column> keysAndLinks(TableDescription table) {
     List<Column> columns = new ArrayList<>();
     watches.stream()
@@ -102,8 +102,8 @@ final class DependencyFinder {
         .flatMap(child -> cascading(child).stream())
         .filter(key -> refersTo(key, table))
         .forEach(key -> columns.addAll(table.columnsNamed(key.parentColumns())));
-Optional.ofNullable(table.rowEnd()).flatMap(table::column).ifPresent(columns::add);
-return columns;
+    Optional.ofNullable(table.rowEnd()).flatMap(table::column).ifPresent(columns::add);
+    return columns;
   }
 
   private List<ForeignKey> cascading(TableDescription child) {
