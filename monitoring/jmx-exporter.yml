@@ -130,7 +130,7 @@ rules:
     labels: {connector: $1, dataset: $2}
   - pattern: 'io\.distributary<type=dataset, connector="?(.+?)"?, dataset="?(.+?)"?><>Unreadable:'
     name: distributary_source_unreadable
-    help: 1 while a table is missing or unusable.
+    help: 1 while a table is missing or unusable, or the topic is refused.
     type: GAUGE
     labels: {connector: $1, dataset: $2}
   - pattern: 'io\.distributary<type=dataset, connector="?(.+?)"?, dataset="?(.+?)"?><>WithheldRows:'

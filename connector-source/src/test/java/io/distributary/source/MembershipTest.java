@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Io;
+import io.distributary.sandbox.KafkaBroker;
 import io.distributary.source.admin.DatasetStatus;
 import io.distributary.source.admin.SourceAdmin;
 import java.lang.management.ManagementFactory;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.management.ObjectName;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -157,6 +159,34 @@ class MembershipTest {
         patience,
         () -> assertThat(status(admin, "t2").phase()).isEqualTo(DatasetStatus.Phase.LIVE));
     assertThat(status(admin, "t").epoch()).isEqualTo(epoch);
+  }
+
+  @Test
+  @Tag("long")
+  void aBusyTopicThatIsDeletedWhereBrokersCreateNoneComesBackAlone() throws Exception {
+    try (KafkaBroker broker =
+            new KafkaBroker().property("auto.create.topics.enable", false).start();
+        Admin kafka = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+      f.with("kafka.bootstrap.servers", broker.address()).table(1);
+      f.sql("CREATE TABLE t2 (id INT PRIMARY KEY, v INT) SELECT 1 id, 0 v");
+      RunningTask task = f.start();
+      SourceAdmin admin = f.admin();
+      Await.untilAsserted(
+          () -> assertThat(status(admin, "t2").phase()).isEqualTo(DatasetStatus.Phase.LIVE));
+      long epoch = status(admin, "t").epoch();
+      long generation = status(admin, "t2").generation();
+
+      kafka.deleteTopics(List.of(f.name + ".t2")).all().get();
+      Await.until(
+          "a whole snapshot in the new topic",
+          () -> {
+            task.requireNoFailure();
+            f.sql("UPDATE t2 SET v=v+1");
+            return status(admin, "t2").hasServed(generation + 1);
+          });
+      assertThat(status(admin, "t").epoch()).isEqualTo(epoch);
+      task.close();
+    }
   }
 
   private void awaitProblem(SourceAdmin admin, String dataset, String text) {

@@ -28,7 +28,7 @@ public interface DatasetMetricsMXBean {
   /** 1 while a snapshot that raises the generation is owed, else 0. */
   int getInDoubt();
 
-  /** 1 while a table is missing or unusable, else 0. */
+  /** 1 while a table is missing or unusable, or the topic is refused, else 0. */
   int getUnreadable();
 
   /** Rows that exist and cannot be published. Past 100, it can be too high until a snapshot. */

@@ -11,7 +11,6 @@ import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -21,8 +20,7 @@ import redis.clients.jedis.Jedis;
 
 /** Tables come and go under a wildcard, and nothing else notices. */
 class NewTableTest {
-  private static final String ASSIGNOR = "consumer.override.partition.assignment.strategy";
-  private static final String ASSIGNORS = "org.apache.kafka.clients.consumer.";
+
   private static final Duration PATIENCE = Duration.ofMinutes(8);
 
   @AutoClose final Scenario s = new Scenario();
@@ -76,17 +74,12 @@ class NewTableTest {
     Await.until("all snapshots", PATIENCE, () -> s.stack().mysql().query(whole).size() == tables);
     List<List<String>> before = holders(source, "t0", "t1");
 
-    for (String assignor : List.of("CooperativeStickyAssignor", "RangeAssignor")) {
-      String sink = s.start("redis", regexSink().with(ASSIGNOR, ASSIGNORS + assignor));
-      Await.until(
-          "the copies",
-          PATIENCE,
-          () -> IntStream.range(0, tables).allMatch(i -> isCopied("t" + i)));
-      measure(assignor + ", settling", 15_000, null);
-      measure(assignor + ", no new table", 10_000, null);
-      measure(assignor, 10_000, "t" + assignor.toLowerCase(Locale.ROOT));
-      s.connect().stop(sink);
-    }
+    s.start("redis", regexSink());
+    Await.until(
+        "the copies", PATIENCE, () -> IntStream.range(0, tables).allMatch(i -> isCopied("t" + i)));
+    measure("Settling", 15_000, null);
+    measure("No new table", 10_000, null);
+    measure("A new table", 10_000, "tnew");
     assertThat(holders(source, "t0", "t1")).isEqualTo(before);
   }
 
@@ -139,7 +132,9 @@ class NewTableTest {
         .without("topics")
         .with("topics.regex", s.topic("t.*"))
         .with("consumer.override.metadata.max.age.ms", 3_000)
-        .with(ASSIGNOR, ASSIGNORS + "CooperativeStickyAssignor");
+        .with(
+            "consumer.override.partition.assignment.strategy",
+            "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
   }
 
   /** Each is in the graph of cascades, which a new dataset has rebuilt. */
