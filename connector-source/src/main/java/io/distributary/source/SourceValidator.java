@@ -24,9 +24,9 @@ import io.distributary.source.kafka.KafkaTopicReader;
 import io.distributary.source.kafka.TopicFacts;
 import io.distributary.source.publish.TopicIdentities;
 import io.distributary.source.state.DatasetState;
+import io.distributary.source.state.HoldingTasks;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.MySqlMetadataStore;
-import io.distributary.source.state.RowHolders;
 import io.distributary.source.state.SourceServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -201,7 +201,7 @@ final class SourceValidator {
   /** Refuses a name or a topic that is another source's. */
   private void checkOwners(
       List<DatasetSpec> datasets, Map<String, TopicFacts> topics, SourceServer server) {
-    new RowHolders(pools.metadata(), config.name())
+    new HoldingTasks(pools.metadata(), config.name())
         .read(datasets.stream().map(DatasetSpec::name).toList(), server);
     MySqlMetadataStore metadata = new MySqlMetadataStore(pools.metadata(), config.name());
     Map<String, MetadataRow> rows =

@@ -4,9 +4,9 @@ import io.distributary.base.SettingException;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.state.DuplicateReport;
-import io.distributary.source.state.RowHolder;
-import io.distributary.source.state.RowHolders;
-import io.distributary.source.state.RowHolders.Held;
+import io.distributary.source.state.HoldingTask;
+import io.distributary.source.state.HoldingTasks;
+import io.distributary.source.state.HoldingTasks.Held;
 import io.distributary.source.state.SourceServer;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class Standby {
   private final String task = UUID.randomUUID().toString();
   private final String connector;
   private final SourceConfig config;
-  private final RowHolders holders;
+  private final HoldingTasks holders;
   private final DuplicateReport report;
   private final Set<String> everClaimed = new HashSet<>();
   private boolean reported;
@@ -51,13 +51,13 @@ final class Standby {
   Standby(SourceConfig config, MySqlPool metadata) {
     this.connector = config.name();
     this.config = config;
-    this.holders = new RowHolders(metadata, connector);
+    this.holders = new HoldingTasks(metadata, connector);
     this.report = new DuplicateReport(metadata, connector);
   }
 
   /** What this task writes into the rows that it claims. */
-  RowHolder holder(SourceServer server) {
-    return new RowHolder(task, WORKER, silenceMs(1), server);
+  HoldingTask holder(SourceServer server) {
+    return new HoldingTask(task, WORKER, silenceMs(1), server);
   }
 
   /** How long a task with so many datasets may leave a row unwritten. */
@@ -99,7 +99,7 @@ final class Standby {
   }
 
   private void waitFor(Held rival, SourceServer server) {
-    RowHolder holder = rival.holder();
+    HoldingTask holder = rival.holder();
     if (waitingSinceMs == 0) {
       waitingSinceMs = rival.readAtMs();
       log.info(

@@ -11,9 +11,9 @@ import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.SourcePools;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.state.DuplicateReport;
+import io.distributary.source.state.HoldingTasks;
 import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.MySqlMetadataStore;
-import io.distributary.source.state.RowHolders;
 import io.distributary.source.state.SourceServer;
 import io.distributary.source.state.StateTables;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ public final class SourceAdmin implements AutoCloseable {
    */
   public List<DatasetStatus> status() {
     Set<String> current = Set.copyOf(datasetNames());
-    new RowHolders(pools.metadata(), config.name()).read(current, SourceServer.of(pools));
+    new HoldingTasks(pools.metadata(), config.name()).read(current, SourceServer.of(pools));
     return store.rows().stream()
         .filter(row -> current.contains(row.dataset()))
         .map(DatasetStatus::of)

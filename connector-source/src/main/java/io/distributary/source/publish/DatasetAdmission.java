@@ -4,9 +4,9 @@ import io.distributary.base.SettingException;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.source.dataset.DatasetSpec;
-import io.distributary.source.publish.TopicTakeover.Outcome;
 import io.distributary.source.publish.TopicTakeover.Refused;
 import io.distributary.source.publish.TopicTakeover.Taken;
+import io.distributary.source.publish.TopicTakeover.TakeoverResult;
 import io.distributary.source.state.FencedException;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -62,7 +62,7 @@ final class DatasetAdmission implements AutoCloseable {
     want(assigned.list());
     nextListingMs = time.elapsedMs() + LISTING_MS;
     List<DatasetSpec> all = List.copyOf(wanted.values());
-    Outcome outcome = new TopicTakeover(means, claimable(all, all.size())).run(false);
+    TakeoverResult outcome = new TopicTakeover(means, claimable(all, all.size())).run(false);
     if (!all.isEmpty() && outcome.refused().size() == all.size()) {
       throw outcome.refused().get(0).cause();
     }
@@ -151,9 +151,9 @@ final class DatasetAdmission implements AutoCloseable {
     job.start(
         () -> {
           List<DatasetSpec> free = claimable(due, count);
-          Outcome outcome =
+          TakeoverResult outcome =
               free.isEmpty()
-                  ? new Outcome(List.of(), List.of())
+                  ? new TakeoverResult(List.of(), List.of())
                   : new TopicTakeover(means, free).run(true);
           saveProblems(outcome);
           return () -> {
@@ -173,7 +173,7 @@ final class DatasetAdmission implements AutoCloseable {
   }
 
   /** One at a time, since a save that finds any of its rows lost may skip the rest. */
-  private void saveProblems(Outcome outcome) {
+  private void saveProblems(TakeoverResult outcome) {
     for (Refused refused : outcome.refused()) {
       try {
         means.clients().metadata().save(List.of(refused.row()));
@@ -184,7 +184,7 @@ final class DatasetAdmission implements AutoCloseable {
   }
 
   /** Of the datasets that were tried, one that was neither taken nor refused is another task's. */
-  private void note(List<DatasetSpec> tried, Outcome outcome) {
+  private void note(List<DatasetSpec> tried, TakeoverResult outcome) {
     long nowMs = time.elapsedMs();
     Map<String, Absence> before = new HashMap<>(absent);
     tried.forEach(dataset -> takeAgain(dataset.name(), true));

@@ -22,8 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * The one owner of what a task knows of a dataset, for as long as it holds one epoch.
  *
- * <p>Progress passes three stages: sent, acknowledged and saved. Only the acknowledged stage is
- * ever saved, so a successor repeats messages but misses none. Decisions, such as a doubt or a new
+ * <p>What has been sent passes the {@link ProgressStages}. Decisions, such as a doubt or a new
  * snapshot id, have no stages: they make the dataset {@linkplain #isUrgent urgent} to save.
  */
 final class DatasetProgress {
@@ -55,15 +54,9 @@ final class DatasetProgress {
   private WithheldRows withheld;
   private SnapshotEffort effort = new SnapshotEffort();
 
-  private @Nullable InFlight inFlight;
-  private Progress acknowledged;
+  private final ProgressStages stages;
   private List<PartitionEnd> acknowledgedEnds;
-
-  private Progress saved;
-  private long savedMs;
   private boolean urgent;
-
-  private record InFlight(Progress progress, Deliveries.Receipt receipt) {}
 
   DatasetProgress(MetadataRow claimed, TimeSource time) {
     this.claimed = claimed;
@@ -81,8 +74,8 @@ final class DatasetProgress {
     this.doubt = state.doubt();
     this.problem = state.problem();
     this.readBound = state.readBound();
-    this.saved = state.progress();
-    this.acknowledged = saved;
+    Progress saved = state.progress();
+    this.stages = new ProgressStages(saved, time);
     this.acknowledgedEnds = state.acknowledged();
     this.position = saved.position();
     this.running = state.resumableSnapshot();
@@ -158,8 +151,7 @@ final class DatasetProgress {
   void positionLost(String reason) {
     doubt(reason);
     position = null;
-    inFlight = null;
-    acknowledged = acknowledged.withoutPosition();
+    stages.amend(Progress::withoutPosition);
     urgent = true;
   }
 
@@ -198,10 +190,7 @@ final class DatasetProgress {
   void rowWithheld(String name, String reason, boolean byPage) {
     withheld = withheld.with(name, reason, byPage);
     if (!byPage) {
-      acknowledged = acknowledged.withholding(name, reason);
-      if (inFlight != null) {
-        inFlight = new InFlight(inFlight.progress().withholding(name, reason), inFlight.receipt());
-      }
+      stages.amend(stage -> stage.withholding(name, reason));
       urgent = true;
     }
   }
@@ -253,14 +242,11 @@ final class DatasetProgress {
 
   /** Promotes what Kafka has acknowledged, and notes what has been sent since. */
   void settle(Deliveries deliveries) {
-    promote();
-    if (inFlight == null) {
-      Progress sent =
-          new Progress(
-              position, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld);
-      inFlight = new InFlight(sent, deliveries.receipt());
-      promote();
-    }
+    stages.settle(
+        () ->
+            new Progress(
+                position, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld),
+        deliveries);
     // Read last, so that they cover all that was promoted.
     acknowledgedEnds = deliveries.acknowledgedEnds();
   }
@@ -283,14 +269,13 @@ final class DatasetProgress {
             doubt,
             problem,
             readBound,
-            acknowledged,
+            stages.acknowledged(),
             acknowledgedEnds));
   }
 
   /** The present {@link #row} is in the metadata. */
   void markSaved() {
-    saved = acknowledged;
-    savedMs = time.nowMs();
+    stages.markSaved();
     urgent = false;
   }
 
@@ -299,11 +284,7 @@ final class DatasetProgress {
   }
 
   boolean needsSaving(long busyEveryMs, long idleEveryMs) {
-    long everyMs = acknowledged.publishedMs() != saved.publishedMs() ? busyEveryMs : idleEveryMs;
-    return urgent
-        || !Objects.equals(acknowledged.whole(), saved.whole())
-        || (saved.position() == null && acknowledged.position() != null)
-        || (!acknowledged.equals(saved) && time.nowMs() - savedMs >= everyMs);
+    return urgent || stages.needsSaving(busyEveryMs, idleEveryMs);
   }
 
   String dataset() {
@@ -376,12 +357,5 @@ final class DatasetProgress {
   /** The time that this task has spent on the latest snapshot. */
   long snapshotEffortMs() {
     return effort.ms();
-  }
-
-  private void promote() {
-    if (inFlight != null && inFlight.receipt().isAcknowledged()) {
-      acknowledged = inFlight.progress();
-      inFlight = null;
-    }
   }
 }

@@ -22,23 +22,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One dataset in a task: its definition, its changes, its reads and its topic. */
 final class DatasetPublisher {
-  private static final long RECHECK_AGAIN_MS = 1_000;
 
   private final DatasetProgress progress;
   private final TopicWriter writer;
   private final DatasetMetrics metrics;
-  private final TimeSource time;
+  private final RecheckSchedule recheck;
   private final DatasetDefinition definition;
   private final DatasetReads reads;
   private final DatasetChanges changes;
-  private Supplier<@Nullable String> readBounds = () -> null;
   private final RowSender sender;
-
-  /** When to compare the layout with the server's tables; null for never. */
-  private @Nullable Long recheckMs;
-
-  /** Whether no read starts until then. Otherwise reads go on, and each checks its own tables. */
-  private boolean awaitsRecheck = true;
+  private Supplier<@Nullable String> readBounds = () -> null;
 
   /**
    * Of its first message, until Kafka has that. No read starts till then: sinks that cannot see the
@@ -60,7 +53,7 @@ final class DatasetPublisher {
     this.progress = progress;
     this.writer = writer;
     this.metrics = metrics;
-    this.time = time;
+    this.recheck = new RecheckSchedule(time);
     this.definition =
         new DatasetDefinition(spec, progress, database, exclusions, writer::refusalOf);
     this.sender = new RowSender(progress, writer);
@@ -73,7 +66,6 @@ final class DatasetPublisher {
             this::giveUpLayout,
             this::noteReadBound);
     this.changes = new DatasetChanges(progress, sender, metrics, reads);
-    this.recheckMs = time.elapsedMs();
   }
 
   String name() {
@@ -140,22 +132,15 @@ final class DatasetPublisher {
   }
 
   void requestRecheck() {
-    awaitsRecheck = true;
-    scheduleRecheck();
+    recheck.beforeAnyRead();
   }
 
   boolean awaitsRecheck() {
-    return awaitsRecheck;
+    return recheck.blocksReads();
   }
 
   boolean isRecheckDue() {
-    return recheckMs != null && reads.isIdle() && time.elapsedMs() >= recheckMs;
-  }
-
-  private void scheduleRecheck() {
-    if (recheckMs == null) {
-      recheckMs = time.elapsedMs();
-    }
+    return recheck.isDue() && reads.isIdle();
   }
 
   /** Follows any DDL if that was requested, and returns whether the layout is another now. */
@@ -167,11 +152,10 @@ final class DatasetPublisher {
     try {
       definition.refresh();
     } catch (ReadDeferredException locked) {
-      recheckMs = time.elapsedMs() + RECHECK_AGAIN_MS;
+      recheck.postpone();
       return false;
     }
-    recheckMs = null;
-    awaitsRecheck = false;
+    recheck.done();
     DatasetLayout after = definition.layout();
     if (Objects.equals(before, after)) {
       return false;
@@ -193,21 +177,21 @@ final class DatasetPublisher {
     if (dirty != null && dirty.doubt() != null) {
       requestRecheck();
     } else if (dirty != null && dirty.hasDdl()) {
-      scheduleRecheck();
+      recheck.soon();
     }
   }
 
   /** Whether it has changes that will not be read at once. */
   boolean isHeldUp() {
-    return changes.size() > 0 && (awaitsRecheck || isOpening() || !reads.isQuick(changes.size()));
+    return changes.size() > 0 && (awaitsRecheck() || isOpening() || !reads.isQuick(changes.size()));
   }
 
   boolean canStart(DatasetReads.Purpose read) {
     // A recheck needs a moment at which no read is pending.
     return isReadable()
-        && !awaitsRecheck
+        && !awaitsRecheck()
         && !isOpening()
-        && (recheckMs == null ? !reads.isPending(read) : reads.isIdle())
+        && (recheck.isPending() ? reads.isIdle() : !reads.isPending(read))
         && (read == DatasetReads.Purpose.CHANGES || changes.passedMark() >= snapshotsFromMark);
   }
 

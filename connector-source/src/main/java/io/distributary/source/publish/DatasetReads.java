@@ -34,9 +34,9 @@ final class DatasetReads {
   private final ReadPace pace = new ReadPace();
 
   /** In order. The first is running if there is a {@link #running}. */
-  private final Map<Purpose, Supplier<Outcome>> queued = new LinkedHashMap<>();
+  private final Map<Purpose, Supplier<ReadOutcome>> queued = new LinkedHashMap<>();
 
-  private @Nullable CompletableFuture<Outcome> running;
+  private @Nullable CompletableFuture<ReadOutcome> running;
   private long restUntilMs;
   private @Nullable Long failingSinceMs;
   private boolean warned;
@@ -56,7 +56,7 @@ final class DatasetReads {
   record Result(int rows, Runnable publish) {}
 
   /** What to do on the task's thread once a read has ended. */
-  private interface Outcome {
+  private interface ReadOutcome {
     void apply();
   }
 
@@ -102,7 +102,7 @@ final class DatasetReads {
 
   /** Publishes a background read that has ended. No view may be open, since it could be older. */
   void collect() {
-    CompletableFuture<Outcome> ended = running;
+    CompletableFuture<ReadOutcome> ended = running;
     if (ended != null && ended.isDone()) {
       running = null;
       queued.remove(queued.keySet().iterator().next());
@@ -117,7 +117,7 @@ final class DatasetReads {
     }
   }
 
-  private Outcome attempt(Read read, DatasetRows rows, int mostRows) {
+  private ReadOutcome attempt(Read read, DatasetRows rows, int mostRows) {
     long startNs = time.elapsedNs();
     try {
       Result result = read.from(rows, mostRows);
@@ -157,7 +157,7 @@ final class DatasetReads {
     }
   }
 
-  private static Outcome outcomeOf(CompletableFuture<Outcome> ended) {
+  private static ReadOutcome outcomeOf(CompletableFuture<ReadOutcome> ended) {
     try {
       return ended.join();
     } catch (CompletionException e) {

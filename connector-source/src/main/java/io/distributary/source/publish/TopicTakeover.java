@@ -59,7 +59,7 @@ final class TopicTakeover {
   /** {@code row} is as it was claimed, with the problem. It has not been saved. */
   record Refused(SettingException cause, MetadataRow row) {}
 
-  record Outcome(List<Taken> taken, List<Refused> refused) {}
+  record TakeoverResult(List<Taken> taken, List<Refused> refused) {}
 
   private record SentClaim(DatasetSpec dataset, TopicClaim claim, TopicProducer producer) {}
 
@@ -73,7 +73,7 @@ final class TopicTakeover {
    * With {@code triesWriting}, a claim goes to each topic, not only to the empty ones. That shows a
    * missing privilege, and spares the task's thread the producer's first look at the topic.
    */
-  Outcome run(boolean triesWriting) throws InterruptedException {
+  TakeoverResult run(boolean triesWriting) throws InterruptedException {
     List<String> names = candidates.stream().map(DatasetSpec::name).toList();
     ensure(config.topicsOf(names.stream()));
     check(dataset -> topicOf(dataset).requireUncompacted());
@@ -89,7 +89,7 @@ final class TopicTakeover {
         dataset -> Objects.requireNonNull(grants.get(dataset.name()));
     growSmallTopics(grantOf);
     sendClaims(grantOf, triesWriting);
-    return new Outcome(
+    return new TakeoverResult(
         candidates.stream().map(dataset -> tie(dataset, grantOf.apply(dataset))).toList(),
         refusals.keySet().stream().map(this::refused).toList());
   }

@@ -33,7 +33,7 @@ public final class MySqlMetadataStore implements MetadataStore {
 
   private final MySqlPool pool;
   private final String connector;
-  private volatile @Nullable RowHolder holder;
+  private volatile @Nullable HoldingTask holder;
 
   /** For an operator's commands. The rows that it saves lose their holder. */
   public MySqlMetadataStore(MySqlPool pool, String connector) {
@@ -42,7 +42,7 @@ public final class MySqlMetadataStore implements MetadataStore {
   }
 
   /** For a task. */
-  public MySqlMetadataStore(MySqlPool pool, String connector, RowHolder holder) {
+  public MySqlMetadataStore(MySqlPool pool, String connector, HoldingTask holder) {
     this(pool, connector);
     this.holder = holder;
   }
@@ -54,11 +54,12 @@ public final class MySqlMetadataStore implements MetadataStore {
 
   /** Has later writes say how long this task may be silent, unless it has stopped. */
   public synchronized void allowSilence(long ms) {
-    RowHolder now = holder();
-    holder = now.silenceMs() == 0 ? now : new RowHolder(now.task(), now.worker(), ms, now.server());
+    HoldingTask now = holder();
+    holder =
+        now.silenceMs() == 0 ? now : new HoldingTask(now.task(), now.worker(), ms, now.server());
   }
 
-  public RowHolder holder() {
+  public HoldingTask holder() {
     return Objects.requireNonNull(holder);
   }
 
@@ -87,7 +88,7 @@ public final class MySqlMetadataStore implements MetadataStore {
                     .get(0));
           }
           if (holder != null) {
-            new RowHolders(pool, connector).replace(connection, datasets, holder);
+            new HoldingTasks(pool, connector).replace(connection, datasets, holder);
           }
           connection.commit();
           return claimed;
@@ -160,7 +161,7 @@ public final class MySqlMetadataStore implements MetadataStore {
   public List<MetadataRow> otherConnectorsRows(SourceServer server) {
     Sql.Mapper<Optional<MetadataRow>> ofServer =
         row ->
-            RowHolders.in(row)
+            HoldingTasks.in(row)
                     .map(other -> server.isSameAs(other.server()))
                     .orElse(server.holdsMetadata())
                 ? parse(row)
@@ -184,7 +185,8 @@ public final class MySqlMetadataStore implements MetadataStore {
     List<Object> values = new ArrayList<>();
     rows.forEach(
         row ->
-            Collections.addAll(values, row.dataset(), RowHolders.withHolder(row.state(), holder)));
+            Collections.addAll(
+                values, row.dataset(), HoldingTasks.withHolder(row.state(), holder)));
     values.add(connector);
     rows.forEach(row -> Collections.addAll(values, row.dataset(), row.epoch()));
     int saved =

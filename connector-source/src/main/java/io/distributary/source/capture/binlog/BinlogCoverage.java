@@ -21,7 +21,7 @@ record BinlogCoverage(@Nullable String gap, String replication) {
   private static final String UNLOGGED_REPLICA =
       "the server is a replica that keeps replicated changes out of its binlog; set log_slave_updates=ON";
 
-  private record Channel(boolean running, String progress) {}
+  private record ChannelProgress(boolean running, String progress) {}
 
   static BinlogCoverage of(Connection connection, ServerInfo server) throws SQLException {
     Map<String, String> variables =
@@ -79,19 +79,20 @@ record BinlogCoverage(@Nullable String gap, String replication) {
   }
 
   private static BinlogCoverage ofMySql(Connection connection) throws SQLException {
-    List<Channel> channels =
+    List<ChannelProgress> channels =
         Sql.query(
             connection,
             "SHOW REPLICA STATUS",
             row ->
-                new Channel(
+                new ChannelProgress(
                     "Yes".equals(row.getString("Replica_SQL_Running")),
                     row.getString("Relay_Source_Log_File")
                         + ":"
                         + row.getLong("Exec_Source_Log_Pos")));
-    return channels.stream().anyMatch(Channel::running)
+    return channels.stream().anyMatch(ChannelProgress::running)
         ? withGap(UNLOGGED_REPLICA)
-        : new BinlogCoverage(null, Digest.of(channels.stream().map(Channel::progress).toList()));
+        : new BinlogCoverage(
+            null, Digest.of(channels.stream().map(ChannelProgress::progress).toList()));
   }
 
   private static BinlogCoverage withGap(String gap) {

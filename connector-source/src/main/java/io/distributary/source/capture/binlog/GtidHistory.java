@@ -48,13 +48,13 @@ final class GtidHistory {
 
   /** Prepares the answers of {@link #after} for all these, in one pass over the binlog. */
   void compare(Collection<BinlogBound> bounds) {
-    List<Comparison> open = new ArrayList<>();
+    List<BoundComparison> open = new ArrayList<>();
     String firstFile = present.end().file();
     for (BinlogBound bound : Set.copyOf(bounds)) {
       String file =
           results.putIfAbsent(bound, Optional.empty()) == null ? firstFileFor(bound) : null;
       if (file != null) {
-        open.add(new Comparison(bound));
+        open.add(new BoundComparison(bound));
         firstFile = files.startOf(file).isBefore(files.startOf(firstFile)) ? file : firstFile;
       }
     }
@@ -89,10 +89,10 @@ final class GtidHistory {
     return null;
   }
 
-  private void scan(String file, List<Comparison> comparisons) {
+  private void scan(String file, List<BoundComparison> comparisons) {
     try (GtidScan scan = new GtidScan(files, file)) {
       GtidSet earlier = scan.head().earlier();
-      List<Comparison> open = new ArrayList<>(comparisons);
+      List<BoundComparison> open = new ArrayList<>(comparisons);
       open.forEach(
           each ->
               each.awaited.removeIf(
@@ -101,7 +101,7 @@ final class GtidHistory {
       while (!open.isEmpty() && scan.position().isBefore(present.end())) {
         GtidScan.Transaction begun = scan.readEvent();
         if (begun != null) {
-          open.removeIf(Comparison::isSettled);
+          open.removeIf(BoundComparison::isSettled);
           open.forEach(each -> each.meet(begun));
         }
         GtidStamp latest = scan.latestStamp();
@@ -124,7 +124,7 @@ final class GtidHistory {
   }
 
   /** One bound against the transactions of a scan. */
-  private final class Comparison {
+  private final class BoundComparison {
     private final BinlogBound bound;
     private final GtidSet logged;
     private final GtidSet shown;
@@ -139,7 +139,7 @@ final class GtidHistory {
     private boolean witnessed;
     private boolean differs;
 
-    Comparison(BinlogBound bound) {
+    BoundComparison(BinlogBound bound) {
       this.bound = bound;
       this.logged = new GtidSet(bound.logged());
       this.shown = bound.shown();

@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
  */
 final class OpenPrepares {
   /** In the binlog's order. */
-  private final Set<Span> spans = new LinkedHashSet<>();
+  private final Set<PrepareSpan> spans = new LinkedHashSet<>();
 
-  private final Map<String, Span> unended = new HashMap<>();
+  private final Map<String, PrepareSpan> unended = new HashMap<>();
 
-  private static final class Span {
+  private static final class PrepareSpan {
     final BinlogPosition prepared;
     @Nullable BinlogPosition ended;
 
-    Span(BinlogPosition prepared) {
+    PrepareSpan(BinlogPosition prepared) {
       this.prepared = prepared;
     }
   }
 
   /** Here and in {@link #ended}, the position is the start of the transaction that says so. */
   synchronized void prepared(String xid, BinlogPosition start) {
-    Span span = new Span(start);
+    PrepareSpan span = new PrepareSpan(start);
     spans.add(span);
     unended.put(xid, span);
   }
 
   synchronized void ended(String xid, BinlogPosition start) {
-    Span span = unended.remove(xid);
+    PrepareSpan span = unended.remove(xid);
     if (span != null) {
       span.ended = start;
     }

@@ -86,9 +86,9 @@ public final class CascadeGraph {
               return made;
             });
     if (onDelete) {
-      link.onDelete = sets ? CascadeLink.Rule.NULLED : CascadeLink.Rule.DELETED;
+      link.onDelete = sets ? CascadeLink.ChildFate.NULLED : CascadeLink.ChildFate.DELETED;
     } else {
-      link.onUpdate = sets ? CascadeLink.Rule.NULLED : CascadeLink.Rule.UPDATED;
+      link.onUpdate = sets ? CascadeLink.ChildFate.NULLED : CascadeLink.ChildFate.UPDATED;
     }
   }
 

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /** A foreign key along which changes cascade. Positions are among each table's tracked columns. */
 final class CascadeLink {
   /** What becomes of a child row. */
-  enum Rule {
+  enum ChildFate {
     UNTOUCHED,
     DELETED,
     UPDATED,
@@ -21,8 +21,8 @@ final class CascadeLink {
   final LinkedTable child;
   final int[] parentPositions;
   final int[] childPositions;
-  Rule onDelete = Rule.UNTOUCHED;
-  Rule onUpdate = Rule.UNTOUCHED;
+  ChildFate onDelete = ChildFate.UNTOUCHED;
+  ChildFate onUpdate = ChildFate.UNTOUCHED;
 
   CascadeLink(
       LinkedTable parent, List<Column> referenced, LinkedTable child, List<Column> referring) {

@@ -90,9 +90,9 @@ final class CascadeReplay {
   /** Returns what a parent's change does to its children. */
   private List<RowChange> cascade(RowChange change, CascadeLink link) {
     RowValues after = change.after();
-    CascadeLink.Rule rule = after == null ? link.onDelete : link.onUpdate;
+    CascadeLink.ChildFate rule = after == null ? link.onDelete : link.onUpdate;
     List<String> old = change.before() == null ? null : change.before().at(link.parentPositions);
-    if (rule == CascadeLink.Rule.UNTOUCHED
+    if (rule == CascadeLink.ChildFate.UNTOUCHED
         || old == null
         || (after != null && old.equals(after.at(link.parentPositions)))) {
       return List.of();
@@ -107,9 +107,9 @@ final class CascadeReplay {
     for (RowValues row :
         Stream.concat(known.of(old).stream(), known.ofUnknownParent.stream()).toList()) {
       RowValues next =
-          rule == CascadeLink.Rule.DELETED
+          rule == CascadeLink.ChildFate.DELETED
               ? null
-              : relinked(row, link, rule == CascadeLink.Rule.UPDATED ? after : null);
+              : relinked(row, link, rule == CascadeLink.ChildFate.UPDATED ? after : null);
       if (next != null) {
         add(link.child, next);
       }

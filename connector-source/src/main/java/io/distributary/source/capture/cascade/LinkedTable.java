@@ -80,7 +80,7 @@ public final class LinkedTable {
         for (String column : Column.names(link.childColumns())) {
           needsNewRows |=
               !reader.watch().uses(column)
-                  || (link.onUpdate == CascadeLink.Rule.UPDATED
+                  || (link.onUpdate == CascadeLink.ChildFate.UPDATED
                       && Column.names(reader.watch().columns()).contains(column));
         }
       }

@@ -20,7 +20,7 @@ final class StatementTokens {
   private static final String ESCAPING = "%1$s(?:[^%1$s\\\\]++|%1$s%1$s|\\\\.)*+%1$s";
   private static final String LITERAL = "%1$s(?:[^%1$s]++|%1$s%1$s)*+%1$s";
 
-  private final List<Token> tokens;
+  private final List<StatementToken> tokens;
   private int at;
 
   /** What a backslash does within quotes, which depends on the session's {@code sql_mode}. */
@@ -44,7 +44,7 @@ final class StatementTokens {
   }
 
   /** {@code keyword} is in lower case, and empty for what is quoted or follows a dot. */
-  private record Token(String text, String keyword) {
+  private record StatementToken(String text, String keyword) {
     boolean isName() {
       char first = text.charAt(0);
       return first >= 0x80 || Character.isLetterOrDigit(first) || "_$`\"".indexOf(first) >= 0;
@@ -58,12 +58,12 @@ final class StatementTokens {
     }
   }
 
-  private StatementTokens(List<Token> tokens) {
+  private StatementTokens(List<StatementToken> tokens) {
     this.tokens = tokens;
   }
 
   static StatementTokens of(String sql, Quoting quoting) {
-    List<Token> tokens = new ArrayList<>();
+    List<StatementToken> tokens = new ArrayList<>();
     Matcher matcher = quoting.token.matcher(sql);
     while (matcher.find()) {
       String text = matcher.group(1);
@@ -71,7 +71,7 @@ final class StatementTokens {
         boolean isQualified =
             sql.startsWith(".", matcher.start() - 1) && Character.isLetter(text.charAt(0));
         boolean neverKeyword = isQualified || "'\"`".indexOf(text.charAt(0)) >= 0;
-        tokens.add(new Token(text, neverKeyword ? "" : text.toLowerCase(Locale.ROOT)));
+        tokens.add(new StatementToken(text, neverKeyword ? "" : text.toLowerCase(Locale.ROOT)));
       }
     }
     return new StatementTokens(tokens);
@@ -108,7 +108,7 @@ final class StatementTokens {
     for (String phrase : phrases) {
       List<String> words = Arrays.asList(phrase.split(" ", -1));
       int end = Math.min(tokens.size(), at + words.size());
-      if (tokens.subList(at, end).stream().map(Token::keyword).toList().equals(words)) {
+      if (tokens.subList(at, end).stream().map(StatementToken::keyword).toList().equals(words)) {
         at = end;
         return true;
       }
@@ -130,7 +130,9 @@ final class StatementTokens {
       depth += text.equals("(") ? 1 : 0;
       depth -= text.equals(")") ? 1 : 0;
     }
-    return tokens.subList(from, at).stream().map(Token::text).collect(Collectors.joining(" "));
+    return tokens.subList(from, at).stream()
+        .map(StatementToken::text)
+        .collect(Collectors.joining(" "));
   }
 
   /** Passes tokens up to and with this keyword outside brackets, and returns whether it came. */
@@ -166,7 +168,7 @@ final class StatementTokens {
 
   /** Every token that could be a name, also those that have been passed. */
   List<String> names() {
-    return tokens.stream().filter(Token::isName).map(Token::name).toList();
+    return tokens.stream().filter(StatementToken::isName).map(StatementToken::name).toList();
   }
 
   /** The statement has a form that we do not know. */

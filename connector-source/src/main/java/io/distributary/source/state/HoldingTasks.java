@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the {@link RowHolder}s of one connector's rows. */
-public record RowHolders(MySqlPool pool, String connector) {
+/** Reads and writes the {@link HoldingTask}s of one connector's rows. */
+public record HoldingTasks(MySqlPool pool, String connector) {
   private static final String TABLE = StateTables.DATASETS.quoted();
 
   /**
@@ -25,7 +25,7 @@ public record RowHolders(MySqlPool pool, String connector) {
    *
    * @param writtenMs of the holder's claim or last save
    */
-  public record Held(String dataset, RowHolder holder, long writtenMs, long readAtMs) {
+  public record Held(String dataset, HoldingTask holder, long writtenMs, long readAtMs) {
     public boolean isAlive() {
       return readAtMs - writtenMs < holder.silenceMs();
     }
@@ -36,7 +36,7 @@ public record RowHolders(MySqlPool pool, String connector) {
     }
   }
 
-  private record HolderField(@Nullable RowHolder holder) {}
+  private record HolderField(@Nullable HoldingTask holder) {}
 
   /**
    * The rows of these datasets that have a holder.
@@ -53,7 +53,7 @@ public record RowHolders(MySqlPool pool, String connector) {
   }
 
   /** As {@link #read}, and then writes the holder. The caller has locked the rows. */
-  void replace(Connection connection, Collection<String> datasets, RowHolder holder)
+  void replace(Connection connection, Collection<String> datasets, HoldingTask holder)
       throws SQLException {
     if (datasets.isEmpty()) {
       return;
@@ -69,7 +69,7 @@ public record RowHolders(MySqlPool pool, String connector) {
   }
 
   /** The text of a row's state. */
-  static String withHolder(DatasetState state, @Nullable RowHolder holder) {
+  static String withHolder(DatasetState state, @Nullable HoldingTask holder) {
     ObjectNode json = JSON.valueToTree(state);
     if (holder != null) {
       json.set("holder", JSON.valueToTree(holder));
@@ -78,7 +78,7 @@ public record RowHolders(MySqlPool pool, String connector) {
   }
 
   /** Empty if the row has none, or is damaged. */
-  static Optional<RowHolder> in(ResultSet row) throws SQLException {
+  static Optional<HoldingTask> in(ResultSet row) throws SQLException {
     try {
       return Optional.ofNullable(JSON.readValue(row.getString("state"), HolderField.class))
           .map(HolderField::holder);
@@ -97,7 +97,7 @@ public record RowHolders(MySqlPool pool, String connector) {
         "SELECT dataset, GREATEST(epoch, saved_at), %s, state FROM %s%s"
             .formatted(StateTables.NOW_MS, TABLE, where(datasets));
     List<Held> held =
-        Sql.query(connection, sql, RowHolders::held, values(datasets, connector)).stream()
+        Sql.query(connection, sql, HoldingTasks::held, values(datasets, connector)).stream()
             .flatMap(Optional::stream)
             .toList();
     held.forEach(row -> row.holder().requireSucceededBy(server, row.dataset()));

@@ -11,9 +11,9 @@ import io.distributary.source.config.SourceConfig;
  * @param worker the process and host, for messages
  * @param silenceMs how long after its last write the task counts as gone; 0 once it has stopped
  */
-public record RowHolder(String task, String worker, long silenceMs, SourceServer server) {
-  public RowHolder stopped() {
-    return new RowHolder(task, worker, 0, server);
+public record HoldingTask(String task, String worker, long silenceMs, SourceServer server) {
+  public HoldingTask stopped() {
+    return new HoldingTask(task, worker, 0, server);
   }
 
   /** Refuses a connector that has the holder's name, but reads an unrelated server. */
