@@ -2,9 +2,11 @@ package io.distributary.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -52,6 +54,15 @@ public final class Sql {
         result.add(mapper.map(rows));
       }
       return result;
+    }
+  }
+
+  /** Has the server check a query without running it, which does not wait for LOCK TABLES. */
+  public static ResultSetMetaData describe(Connection connection, String query)
+      throws SQLException {
+    try (PreparedStatement statement =
+        connection.unwrap(JdbcConnection.class).serverPrepareStatement(query)) {
+      return statement.getMetaData();
     }
   }
 

@@ -1,7 +1,7 @@
 package io.distributary.source.catalog;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.protocol.ColumnType;
@@ -9,7 +9,6 @@ import io.distributary.source.catalog.ViewScope.TableColumn;
 import io.distributary.source.catalog.ViewScope.TableUse;
 import io.distributary.source.config.ViewSpec;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -83,12 +82,9 @@ final class ViewColumns {
   /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
   static List<Column> probe(ViewSpec view, String query, Connection connection)
       throws SQLException {
-    // Preparing a query, unlike running it, does not wait for LOCK TABLES.
-    try (PreparedStatement statement =
-        connection
-            .unwrap(JdbcConnection.class)
-            .serverPrepareStatement("SELECT * FROM (" + query + "\n) v WHERE FALSE LIMIT 0")) {
-      ResultSetMetaData result = statement.getMetaData();
+    try {
+      ResultSetMetaData result =
+          Sql.describe(connection, "SELECT * FROM (" + query + "\n) v WHERE FALSE LIMIT 0");
       List<Column> columns = new ArrayList<>();
       for (int i = 1; i <= result.getColumnCount(); i++) {
         columns.add(Column.of(result.getColumnLabel(i), ColumnType.parse(widest(result, i)), true));

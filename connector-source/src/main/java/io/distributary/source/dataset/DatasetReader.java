@@ -12,7 +12,6 @@ import io.distributary.protocol.BadRecordException;
 import io.distributary.source.connection.ReadRunner;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -78,10 +77,7 @@ public final class DatasetReader implements DatasetRows {
 
   /** Throws if the dataset cannot be read whatever its rows, as without the privilege. */
   public void probe(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute("SELECT " + selectList + " FROM " + from() + " LIMIT 0");
-    }
+    Sql.describe(connection, "SELECT " + selectList + " FROM " + from() + " LIMIT 0");
   }
 
   /**
