@@ -75,6 +75,18 @@ class FailoverTest {
     assertThat(t.changedKeys()).containsExactly("1", "2", "3");
   }
 
+  @Test
+  void aSourceThatHasSeenNoCommitYetFailsOverWithoutASnapshot() {
+    MetadataServerTest.keepMetadataOn(Fixture.SHARED, f);
+    ModelReplica t = f.startAndReplicate();
+    f.awaitLive();
+    standby.replication().awaitCaughtUp(primary);
+    failOver();
+    standby.execute("DELETE FROM " + f.name + ".t WHERE id=3");
+    awaitEqualToStandby(t, "t");
+    f.requireNoDoubt(t);
+  }
+
   /** The standby's metadata is as old as its tables, so only the topic tells what was published. */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})

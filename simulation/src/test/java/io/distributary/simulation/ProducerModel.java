@@ -32,7 +32,9 @@ final class ProducerModel implements RecordSender {
   @Override
   public void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
     faults.mayInterrupt("a send");
-    if (!broken) {
+    if (broken) {
+      callback.onCompletion(null, new NetworkException("The producer has failed"));
+    } else {
       inFlight.add(new Outbound(record, callback));
     }
   }

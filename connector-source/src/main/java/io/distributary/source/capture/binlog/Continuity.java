@@ -116,12 +116,13 @@ final class Continuity {
         : passed.notDurable();
   }
 
-  /** The youngest witness that is known to be of this server's history. */
+  /** The youngest witness that is known to be of this server's history, or else a recent one. */
   @Nullable GtidStamp inheritedWitness() {
     return resumed.values().stream()
         .flatMap(own -> Stream.ofNullable(own.saved().passed()))
         .flatMap(passed -> Stream.ofNullable(passed.witness()))
         .max(Comparator.comparingLong(GtidStamp::second))
+        .or(history::recentWitness)
         .orElse(null);
   }
 

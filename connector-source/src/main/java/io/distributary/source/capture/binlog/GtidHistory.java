@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * it is.
  */
 final class GtidHistory {
+  private static final long MOST_BYTES_FOR_A_WITNESS = 32L * 1024 * 1024;
+
   private final BinlogFiles files;
   private final BinlogBound present;
 
@@ -44,6 +46,22 @@ final class GtidHistory {
       compare(List.of(bound));
     }
     return Objects.requireNonNull(results.get(bound)).orElse(null);
+  }
+
+  /**
+   * MariaDB's last transaction, if the newest file has one and is quickly read. MySQL needs none.
+   */
+  Optional<GtidStamp> recentWitness() {
+    if (!files.server().mariaDb() || present.end().offset() > MOST_BYTES_FOR_A_WITNESS) {
+      return Optional.empty();
+    }
+    try (GtidScan scan = new GtidScan(files, present.end().file())) {
+      scan.head();
+      while (scan.position().isBefore(present.end())) {
+        scan.readEvent();
+      }
+      return Optional.ofNullable(scan.latestStamp());
+    }
   }
 
   /** Prepares the answers of {@link #after} for all these, in one pass over the binlog. */
