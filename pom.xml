@@ -47,6 +47,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests tagged "long" have their own command. -->
     <excludedGroups>long</excludedGroups>
+    <test.jvms>1</test.jvms>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -244,6 +245,7 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+            <forkCount>${test.jvms}</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>

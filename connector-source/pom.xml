@@ -13,6 +13,11 @@
   <artifactId>distributary-connector-source</artifactId>
   <description>Datasets, change capture and snapshots.</description>
 
+  <properties>
+    <!-- Its tests mostly wait for their servers. -->
+    <test.jvms>3</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.distributary</groupId>

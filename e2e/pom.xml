@@ -13,6 +13,10 @@
   <artifactId>distributary-e2e</artifactId>
   <description>Tests of the archives in a real worker.</description>
 
+  <properties>
+    <test.jvms>2</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.distributary</groupId>

@@ -3,6 +3,7 @@ package io.distributary.sandbox;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -16,13 +17,18 @@ public final class Ports {
   private static final int LAST = 32_000;
   private static final Set<Integer> GIVEN = new HashSet<>();
 
+  /** A JVM locks the byte at each of its ports, which may be unbound for a long time. */
+  private static final FileChannel RESERVATIONS = Cache.lockFile("ports");
+
   private Ports() {}
 
-  /** A port that is free now, and that this JVM has not given out before. */
+  /** A port that is free now, and that no running sandbox has given out before. */
   public static synchronized int free() {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
-      if (GIVEN.add(port) && isFree(port)) {
+      if (GIVEN.add(port)
+          && Io.get(() -> RESERVATIONS.tryLock(port, 1, false) != null)
+          && isFree(port)) {
         return port;
       }
     }
