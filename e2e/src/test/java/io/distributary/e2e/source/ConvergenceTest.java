@@ -134,18 +134,26 @@ class ConvergenceTest {
   }
 
   @Test
-  void aRowTooLargeForTheProducerStopsTheTaskUntilTheNamedSettingIsRaised() {
+  void aRowTooLargeForTheProducerIsWithheldUntilTheNamedSettingIsRaised() {
     s.sql(
         "CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)",
         "INSERT INTO t VALUES (1,'a'), (2,REPEAT('secret ',300000)), (3,'c')");
-    String source = s.create("source", s.source("t").with("kafka.max.request.size", 1 << 20));
-    assertThat(s.connect().awaitFailure(source))
-        .contains("dataset t", "raise kafka.max.request.size")
-        .doesNotContain("secret");
-
-    s.create("source", s.source("t"));
-    Await.until("the task to restart", () -> s.connect().failure(source).isEmpty());
+    Config source = s.source("t").with("name", s.name("source"));
+    s.start("source", source.with("kafka.max.request.size", 1 << 20));
     s.startSinks("t");
+    s.awaitCopies("t", s.query("SELECT * FROM t WHERE id <> 2", "id"));
+    Await.untilAsserted(
+        () ->
+            assertThat(Cli.run("status", source.saved()).out())
+                .contains("kafka.max.request.size")
+                .doesNotContain("secret"));
+
+    s.start("source", source);
+    Await.untilAsserted(
+        () -> {
+          Cli.print("snapshot", source.saved(), "--dataset", "t", "--wait");
+          assertThat(s.history("t").changes()).isPositive();
+        });
     s.awaitCopies("t");
   }
 

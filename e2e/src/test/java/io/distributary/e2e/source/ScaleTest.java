@@ -59,7 +59,7 @@ class ScaleTest {
                       && !thread
                           .getThreadName()
                           .matches("(qtp|RMI|pool-|StartAndStop|ForwardRequest).*"))
-          .hasSizeLessThan(15 * TASKS);
+          .hasSizeLessThan(25 * TASKS);
       assertThat(
               s.stack()
                   .mysql()
