@@ -82,6 +82,7 @@ final class BenchCases {
     cases.put("path-redis-cluster", BenchCases::cluster);
     cases.put("path-view", (servers, name) -> source(servers).view(name));
     cases.put("path-change-table", (servers, name) -> source(servers).changeTable(name));
+    cases.put("path-cascade", (servers, name) -> source(servers).cascade(name));
     cases.put("path-repair", (servers, name) -> pipeline(servers).repair(name));
     cases.put("path-merged", (servers, name) -> pipeline(servers).merged(name));
   }

@@ -3,6 +3,7 @@ package io.distributary.bench;
 import io.distributary.bench.OrderWorkload.ChangeMix;
 import io.distributary.bench.TimedRuns.RunSample;
 import io.distributary.harness.Config;
+import io.distributary.harness.DatasetHistory;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Io;
 import java.util.ArrayList;
@@ -63,7 +64,8 @@ final class SourceBench {
               .with("dataset.orders.query", query)
               .with("dataset.orders.watch", "customers.id=orders.customer_id");
         };
-    return againstSingleReads(new Contender(name, config, true), query + " WHERE o.id = ");
+    return againstSingleReads(
+        backlogOf(new Contender(name, config, true)), query + " WHERE o.id = ");
   }
 
   /** A backlog of updates that triggers have logged. */
@@ -71,11 +73,52 @@ final class SourceBench {
     Function<String, Config> config =
         prefix -> shop.withTriggers(shop.ours(prefix).with("capture", "table"));
     return againstSingleReads(
-        new Contender(name, config, true), "SELECT * FROM orders WHERE id = ");
+        backlogOf(new Contender(name, config, true)), "SELECT * FROM orders WHERE id = ");
   }
 
-  private List<BenchResult> againstSingleReads(Contender contender, String select) {
-    TimedRuns ours = servers.measure(publish(contender, servers.workload(ChangeMix.UPDATE, 0.25)));
+  /** One delete of customers that cascades to their orders, from its commit on. */
+  List<BenchResult> cascade(String name) {
+    OrderWorkload workload = servers.workload(ChangeMix.LOAD, 0.125);
+    return againstSingleReads(
+        Measurement.ofRate(name, last -> cascade(workload)), "SELECT * FROM orders WHERE id = ");
+  }
+
+  private RunSample cascade(OrderWorkload workload) {
+    shop.fill(workload);
+    shop.database.execute(
+        "CREATE TABLE buyers (id BIGINT PRIMARY KEY) SELECT DISTINCT customer_id id FROM orders");
+    shop.database.execute(
+        "ALTER TABLE orders ADD FOREIGN KEY (customer_id) REFERENCES buyers (id) ON DELETE CASCADE");
+    String prefix = servers.newName();
+    String topic = SourceDatabase.topic(prefix);
+    String connector = servers.launch(shop.ours(prefix));
+    published(connector, topic, 0, workload.count());
+    long before = settledSize(topic);
+    shop.database.execute("DELETE FROM buyers");
+    servers.meter.reset();
+    RunSample sample =
+        servers.time(
+            connector,
+            workload.count(),
+            () -> true,
+            () -> servers.size(topic) >= before + workload.count());
+    DatasetHistory history = DatasetHistory.of(servers.stack.topics(), topic);
+    if (history.generations() > 1 || history.changes() < workload.count() - PREAMBLE) {
+      throw new IllegalStateException("The cascade's rows were not named: " + history);
+    }
+    servers.remove(connector);
+    servers.stack.topics().delete(topic);
+    // The baseline reads these rows.
+    shop.fill(workload);
+    return sample;
+  }
+
+  private Measurement backlogOf(Contender contender) {
+    return publish(contender, servers.workload(ChangeMix.UPDATE, 0.25));
+  }
+
+  private List<BenchResult> againstSingleReads(Measurement measurement, String select) {
+    TimedRuns ours = servers.measure(measurement);
     TimedRuns single =
         servers.measure(
             Measurement.ofRate(
