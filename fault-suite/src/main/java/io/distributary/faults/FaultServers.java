@@ -26,7 +26,10 @@ final class FaultServers implements AutoCloseable {
   private static final String CLUSTER = "faults";
   private static final int SESSION_SECONDS = 3;
 
-  final KafkaBroker broker = new KafkaBroker();
+  // A deleted topic that a client has the broker create must not come back with fewer partitions.
+  // A consumer that knew a later leader epoch of those that are then added ignores them for good.
+  final KafkaBroker broker =
+      new KafkaBroker().property("num.partitions", SeedPipeline.MOST_PARTITIONS);
   final SourceServers sources = new SourceServers();
   final MySqlServer mysql = new MySqlServer("--skip-log-bin");
   // Without its log, a killed Redis would come back empty, and the rebuild would hide any fault.
@@ -101,7 +104,7 @@ final class FaultServers implements AutoCloseable {
             .sessionTimeout(SESSION_SECONDS)
             // The longest that a sink's poll can last.
             .property("offset.flush.interval.ms", 5000)
-            // How soon a sink sees the partitions that the source adds to a recreated topic.
+            // How soon a sink sees the partitions of a recreated topic.
             .property("consumer.metadata.max.age.ms", 3000);
     Project.archives().forEach(worker::install);
     return worker;

@@ -35,6 +35,7 @@ final class SeedPipeline implements AutoCloseable {
       Stream.concat(RandomWorkload.TABLES.stream(), CASCADING.stream()).toList();
   static final List<String> DATASETS = Stream.concat(TABLES.stream(), Stream.of(VIEW)).toList();
   static final int ROWS = 500;
+  static final int MOST_PARTITIONS = 3;
 
   private static final String VIEW_QUERY =
       "SELECT a.id, a.owner, COUNT(*) entries, SUM(l.amount) total"
@@ -54,7 +55,7 @@ final class SeedPipeline implements AutoCloseable {
   SeedPipeline(FaultServers servers, String name, Random random) {
     this.servers = servers;
     this.name = name;
-    partitions = 2 + random.nextInt(2);
+    partitions = MOST_PARTITIONS - 1 + random.nextInt(2);
     redisFormat = random.nextBoolean() ? "hash" : "json";
     // Never repair: it would mend what the suite is looking for.
     snapshotMode = random.nextInt(8) == 0 ? "verify" : "skip";
@@ -104,7 +105,7 @@ final class SeedPipeline implements AutoCloseable {
   /** Returns once all tasks run, which is before the first snapshots are whole. */
   void start() {
     connect().put(name + "-source", sourceConfig());
-    // A sink's consumer would have the broker create the topics, with one partition.
+    // A sink's consumer would have the broker create the topics, with its own partition count.
     List<String> topics = DATASETS.stream().map(this::topic).toList();
     Await.until(
         "the source to create its topics",
