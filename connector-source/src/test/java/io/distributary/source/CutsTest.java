@@ -2,10 +2,13 @@ package io.distributary.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.distributary.sandbox.Await;
 import io.distributary.sandbox.MySqlServer;
+import io.distributary.sandbox.TcpProxy;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,23 @@ class CutsTest {
       f.awaitEqual(replica);
     }
     assertThat(replica.generations()).isOne();
+  }
+
+  @Test
+  void aConnectionThatIsCutWhileATaskDescribesItsTableCostsNoSnapshot() throws Exception {
+    f.table(1);
+    try (TcpProxy proxy = new TcpProxy(SERVER.port())) {
+      f.with(
+          "connection.url", "jdbc:mysql://" + proxy.address() + "/" + f.name + "?sslMode=DISABLED");
+      RunningTask first = f.start();
+      ModelReplica replica = f.replica("t");
+      f.awaitLive();
+      first.close();
+      Future<?> cut = proxy.cutAfter("information_schema.COLUMNS");
+      f.start();
+      Await.until("the cut", cut::isDone);
+      f.requireNoDoubt(replica);
+    }
   }
 
   @Test

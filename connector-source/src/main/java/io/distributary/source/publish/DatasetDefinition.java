@@ -1,6 +1,7 @@
 package io.distributary.source.publish;
 
 import io.distributary.base.SettingException;
+import io.distributary.base.UnavailableException;
 import io.distributary.jdbc.Column;
 import io.distributary.protocol.Message;
 import io.distributary.source.catalog.MissingTableException;
@@ -82,6 +83,11 @@ final class DatasetDefinition {
     } catch (ReadDeferredException e) {
       if (layout != null) {
         throw e;
+      }
+      // Waiting costs a snapshot, which a connection that was merely cut must not.
+      if (e.hindrance() == ReadDeferredException.Hindrance.OTHER
+          && progress.doubtReason() == null) {
+        throw new UnavailableException(String.valueOf(e.getMessage()));
       }
       waitBecauseOf(String.valueOf(e.getMessage()), null);
       return;

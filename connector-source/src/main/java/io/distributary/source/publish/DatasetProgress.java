@@ -151,7 +151,7 @@ final class DatasetProgress {
   void positionLost(String reason) {
     doubt(reason);
     position = null;
-    stages.amend(Progress::withoutPosition);
+    stages.amend(stage -> stage.withPosition(null));
     urgent = true;
   }
 
@@ -217,6 +217,9 @@ final class DatasetProgress {
     if (doubt != null || raisesGeneration || withheld.unnamed() > 0) {
       generation = snapshotId;
       doubt = null;
+      // The new generation covers whatever Kafka lacks before this position, so a dataset that has
+      // none saved yet can have it at once. A successor then need not doubt it again.
+      stages.amend(stage -> stage.position() == null ? stage.withPosition(position) : stage);
     }
     urgent = true;
   }

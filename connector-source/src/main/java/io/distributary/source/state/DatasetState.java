@@ -138,9 +138,9 @@ public record DatasetState(
           withheld.with(name, reason, false));
     }
 
-    public Progress withoutPosition() {
+    public Progress withPosition(@Nullable String other) {
       return new Progress(
-          null, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld);
+          other, running, whole, bytesSinceSnapshot, publishedMs, caughtUpMs, withheld);
     }
   }
 

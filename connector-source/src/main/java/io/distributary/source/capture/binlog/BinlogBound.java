@@ -59,14 +59,14 @@ record BinlogBound(
                         gtids(row, 5)))
             .get(0);
     return new BinlogBound(
-        BinlogStatus.of(connection).end(server.identity()),
-        // A replica's clock may be behind that of its primary.
-        witness == null ? now.second() : Math.max(now.second(), witness.second()),
-        now.serverId(),
-        now.durable(),
-        now.logged(),
-        now.committing(),
-        witness);
+            BinlogStatus.of(connection).end(server.identity()),
+            now.second(),
+            now.serverId(),
+            now.durable(),
+            now.logged(),
+            now.committing(),
+            null)
+        .witnessedBy(witness);
   }
 
   /** Null if the text is no bound. */
@@ -108,6 +108,18 @@ record BinlogBound(
   /** All that a read may have shown. */
   GtidSet shown() {
     return new GtidSet(logged + "," + committing);
+  }
+
+  /** {@code known} must lie before the end. A replica's clock may be behind its time. */
+  BinlogBound witnessedBy(@Nullable GtidStamp known) {
+    return new BinlogBound(
+        end,
+        known == null ? second : Math.max(second, known.second()),
+        serverId,
+        durable,
+        logged,
+        committing,
+        known);
   }
 
   BinlogBound notDurable() {

@@ -38,6 +38,8 @@ final class Continuity {
   /** Those of them that a crash before this session cannot have harmed. */
   private final Set<String> crashSafe = new HashSet<>();
 
+  private @Nullable GtidStamp witness;
+
   private record Resumed(SavedPosition saved, BinlogPosition from, boolean sameBinlog) {}
 
   /** {@code replication} is the present {@link BinlogCoverage#replication}. */
@@ -70,6 +72,7 @@ final class Continuity {
       BinlogPosition start = own == null ? earliest : startFor(own);
       earliest = earliest.isBefore(start) ? earliest : start;
     }
+    witness = findWitness();
     return new ResumePoints(earliest, since, doubts);
   }
 
@@ -110,7 +113,7 @@ final class Continuity {
   /** The bound to save with the dataset's position until capture has passed one of this session. */
   @Nullable BinlogBound inheritedBound(String dataset) {
     Resumed own = resumed.get(dataset);
-    BinlogBound passed = own == null ? present : own.saved().passed();
+    BinlogBound passed = own == null ? present.witnessedBy(witness) : own.saved().passed();
     return passed == null || own == null || crashSafe.contains(dataset)
         ? passed
         : passed.notDurable();
@@ -118,6 +121,10 @@ final class Continuity {
 
   /** The youngest witness that is known to be of this server's history, or else a recent one. */
   @Nullable GtidStamp inheritedWitness() {
+    return witness;
+  }
+
+  private @Nullable GtidStamp findWitness() {
     return resumed.values().stream()
         .flatMap(own -> Stream.ofNullable(own.saved().passed()))
         .flatMap(passed -> Stream.ofNullable(passed.witness()))
