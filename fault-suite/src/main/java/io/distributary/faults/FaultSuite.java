@@ -2,6 +2,7 @@ package io.distributary.faults;
 
 import io.distributary.harness.Project;
 import io.distributary.sandbox.Io;
+import io.distributary.sandbox.MySqlFlavor;
 import io.distributary.sandbox.ServerProcess;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,6 +68,9 @@ public final class FaultSuite implements Callable<Integer> {
           "Seeds to run side by side, each on servers of its own (default: ${DEFAULT-VALUE}).")
   private int parallel = 1;
 
+  @Option(names = "--mysql", description = "Run on MySQL instead of MariaDB. Needs micromamba.")
+  private boolean onMySql;
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -92,6 +96,9 @@ public final class FaultSuite implements Callable<Integer> {
     if (parallel < 1) {
       throw new CommandLine.ParameterException(
           new CommandLine(this), "--parallel must be 1 or more");
+    }
+    if (onMySql) {
+      System.setProperty(MySqlFlavor.PROPERTY, MySqlFlavor.MYSQL.name());
     }
     Instant start = Instant.now();
     System.setProperty(
@@ -164,7 +171,10 @@ public final class FaultSuite implements Callable<Integer> {
         outcomes.stream().mapToInt(outcome -> outcome.snapshots().needless().size()).sum());
     byKind.forEach((kind, count) -> System.out.printf("%6d %s%n", count, kind));
     failed.forEach(
-        seed -> System.out.printf("FAILED: ./distributary faults %d --faults %d%n", seed, faults));
+        seed ->
+            System.out.printf(
+                "FAILED: ./distributary faults %d --faults %d%s%n",
+                seed, faults, onMySql ? " --mysql" : ""));
     return failed.isEmpty() ? 0 : 1;
   }
 }
