@@ -37,7 +37,13 @@ public record ScriptRunner(MySqlServer mysql) {
             .formatted(mysql.host(), mysql.port(), MySqlServer.USER, MySqlServer.PASSWORD);
     Path kafka =
         MavenArtifacts.withDependencies("org.apache.kafka:kafka-tools:" + KafkaBroker.VERSION);
-    install(bin, "mysql", words(Program.find("mariadb", "mariadb-client-core")) + login);
+    Program client = Program.find("mariadb", "mariadb-client-core");
+    // An unpacked client does not find the plugin that MySQL's logins need.
+    String plugins =
+        client.libraryPath().isEmpty()
+            ? ""
+            : " --plugin-dir='" + client.libraryPath().split(":", -1)[0] + "/libmariadb3/plugin'";
+    install(bin, "mysql", words(client) + login + plugins);
     install(bin, "curl", words(Program.find("curl", "curl")));
     install(bin, "redis-cli", words(Program.find("redis-cli", "redis-tools")));
     install(
