@@ -192,7 +192,13 @@ final class DatasetPublisher {
         && !awaitsRecheck()
         && !isOpening()
         && (recheck.isPending() ? reads.isIdle() : !reads.isPending(read))
-        && (read == DatasetReads.Purpose.CHANGES || changes.passedMark() >= snapshotsFromMark);
+        && (read == DatasetReads.Purpose.CHANGES || mayTakeSnapshots());
+  }
+
+  /** A snapshot that began without a position could not be resumed. Some captures have none. */
+  private boolean mayTakeSnapshots() {
+    return changes.passedMark() >= snapshotsFromMark
+        && (progress.position() != null || changes.passedMark() > 0);
   }
 
   void readChanges() {
