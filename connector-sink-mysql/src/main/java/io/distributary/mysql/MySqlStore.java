@@ -7,6 +7,7 @@ import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.ServerInfo;
+import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.Staging;
 import io.distributary.jdbc.TableName;
 import io.distributary.mysql.schema.StagingSchemas;
@@ -200,12 +201,20 @@ final class MySqlStore implements Store {
   private void define(
       ReplicaConnection connection, Target target, Entity schema, @Nullable Dataset dataset)
       throws SQLException {
-    if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
-      tableSchemas.define(connection, tableOf(target), table, dataset);
-    } else if (schema instanceof Entity.IndexSchema index) {
-      stagingSchemas.define(connection, tableOf(target), index);
-    } else {
-      stagingSchemas.ensureExists(connection, tableOf(target), stagingFormat(target));
+    try {
+      if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
+        tableSchemas.define(connection, tableOf(target), table, dataset);
+      } else if (schema instanceof Entity.IndexSchema index) {
+        stagingSchemas.define(connection, tableOf(target), index);
+      } else {
+        stagingSchemas.ensureExists(connection, tableOf(target), stagingFormat(target));
+      }
+    } catch (SQLException e) {
+      // No lock keeps a table between the look at it and its ALTER.
+      if (SqlFailure.isMissingTable(e)) {
+        throw new StaleStateException(target + " has been dropped");
+      }
+      throw e;
     }
   }
 

@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.Target;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -66,6 +69,27 @@ class SchemaTest {
                 Stream.of("id int"),
                 IntStream.range(0, cases.size()).mapToObj(i -> "c" + i + " " + cases.get(i)[which]))
             .toArray(String[]::new));
+  }
+
+  @Test
+  void aTableThatIsDroppedAsItIsAlteredCountsAsWiped() throws Exception {
+    replica.define(1, "id int");
+    CompletableFuture<Void> altering;
+    try (Connection other = MYSQL.connect("");
+        Statement statement = other.createStatement()) {
+      statement.execute("LOCK TABLES " + replica.db + ".t WRITE");
+      altering = CompletableFuture.runAsync(() -> replica.define(1, "id int", "added int"));
+      String waiting =
+          "SELECT 1 FROM information_schema.PROCESSLIST WHERE STATE LIKE 'Waiting for table%'"
+              + " AND INFO LIKE 'ALTER TABLE%"
+              + replica.db
+              + "%'";
+      while (MYSQL.query(waiting).isEmpty() && !altering.isDone()) {
+        Thread.sleep(10);
+      }
+      statement.execute("DROP TABLE " + replica.db + ".t");
+    }
+    assertThatThrownBy(altering::join).hasCauseInstanceOf(StaleStateException.class);
   }
 
   @Test
