@@ -77,7 +77,8 @@ final class SeedRun {
           writers.awaitMore(LAST_COMMITS);
         }
         long rows = compare(pipeline);
-        SnapshotCount snapshots = SnapshotCount.of(workerLogs, pipeline, scheduler.doubted());
+        SnapshotCount snapshots =
+            SnapshotCount.of(workerLogs, pipeline, scheduler.doubted(), scheduler.injected());
         String failure =
             snapshots.needless().isEmpty()
                 ? null

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The snapshots that a seed's source took in doubt, beyond each dataset's first.
@@ -22,8 +23,18 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
       Pattern.compile("(?m)^.*Dataset (\\S+) needs a snapshot: (.*)$");
 
   /** {@code doubted} are the datasets for which some fault was a cause. */
-  static SnapshotCount of(WorkerLogs logs, SeedPipeline pipeline, Set<String> doubted) {
-    List<MatchResult> doubts = DOUBT.matcher(logs.read()).results().toList();
+  static SnapshotCount of(
+      WorkerLogs logs, SeedPipeline pipeline, Set<String> doubted, List<FaultKind> faults) {
+    String log =
+        logs.read()
+            .lines()
+            .filter(line -> line.contains("[" + pipeline.name + "-source|"))
+            .collect(Collectors.joining("\n"));
+    List<MatchResult> doubts =
+        DOUBT.matcher(log).results().filter(doubt -> !isOfAReplacedTask(doubt, log)).toList();
+    // The source cannot know whether a server that it has never seen was durable before its crash.
+    int failover = faults.indexOf(FaultKind.FAILOVER);
+    boolean standbyCrashed = failover >= 0 && faults.lastIndexOf(FaultKind.KILL_SOURCE) > failover;
     Map<String, Integer> restartsLeft = new HashMap<>();
     for (String dataset : SeedPipeline.CASCADING) {
       restartsLeft.put(
@@ -36,7 +47,9 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
       String dataset = doubt.group(1);
       boolean forCascade = doubt.group(2).contains("cascaded");
       // Triggers see no cascade and have no read views, so each costs a snapshot there.
-      if (doubted.contains(dataset) || (forCascade && pipeline.usesTriggers)) {
+      if (doubted.contains(dataset)
+          || (forCascade && pipeline.usesTriggers)
+          || (standbyCrashed && doubt.group(2).startsWith("the server crashed"))) {
         continue;
       }
       if (forCascade && restartsLeft.merge(dataset, -1, Integer::sum) >= 0) {
@@ -46,5 +59,12 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
       }
     }
     return new SnapshotCount(doubts.size(), afterRestarts, needless);
+  }
+
+  /** A task may see its successor's records before it leaves. No snapshot comes of that. */
+  private static boolean isOfAReplacedTask(MatchResult doubt, String log) {
+    String reason = "another producer";
+    return doubt.group(2).startsWith(reason)
+        && !log.contains("dataset " + doubt.group(1) + " begins: " + reason);
   }
 }
