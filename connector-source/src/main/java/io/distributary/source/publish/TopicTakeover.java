@@ -194,7 +194,14 @@ final class TopicTakeover {
     if (grant.access() == Access.RESUME) {
       progress.resumeTopic(topicOf(dataset), dataset.table(), grant.identity());
     } else {
-      progress.takeTopic(topicOf(dataset), dataset.table(), grant.identity());
+      // A task goes on writing for a moment after its topic is deleted and made again. Its count
+      // must then stay, or keys would move and a sink could apply an old put after a new delete.
+      int before = rowOf(dataset).state().partitions();
+      TopicFacts topic =
+          before < config.getInt(SourceConfig.TOPIC_PARTITIONS)
+              ? topicOf(dataset)
+              : topicOf(dataset).narrowedIfWrittenWith(before);
+      progress.takeTopic(topic, dataset.table(), grant.identity());
     }
     return new Taken(dataset, progress, topicOf(dataset));
   }
