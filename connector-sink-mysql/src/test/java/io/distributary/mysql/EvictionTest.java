@@ -102,12 +102,12 @@ class EvictionTest {
   @Test
   void rowsStayTheDatasetsAcrossAFailoverThoughTheyAreOlderThanItsIdentity() {
     replica.apply(put("'id':1", "'u':'a'"), put("'id':2", "'u':'b'"));
-    follow(new Dataset("t", 1, "first", "ours"));
+    follow(new Dataset("t", 1, "first").withIdentity("ours"));
     replica.apply(put("'id':3", "'u':'c'"));
 
-    follow(new Dataset("t", 1, "second", "theirs"));
+    follow(new Dataset("t", 1, "second").withIdentity("theirs"));
     assertThat(replica.send(put("'id':4", "'u':'a'"), put("'id':5", "'u':'c'"))).hasSize(2);
-    follow(new Dataset("t", 1, "second", "ours"));
+    follow(new Dataset("t", 1, "second").withIdentity("ours"));
     replica.apply(put("'id':4", "'u':'a'"), put("'id':5", "'u':'c'"));
     assertThat(rows()).containsExactly("2|b|null", "4|a|null", "5|c|null");
   }

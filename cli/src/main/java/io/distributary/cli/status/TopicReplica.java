@@ -134,11 +134,17 @@ record TopicReplica(
     return phases.contains(Phase.REPAIRING) ? Phase.REPAIRING : Phase.LIVE;
   }
 
-  /** Leaves out the partitions that have had no record and need none. */
+  /**
+   * Leaves out the partitions that need no record: they have had none, or the dataset has left
+   * them.
+   */
   private List<ReplicaPartition> used() {
     int pinned = pinnedPartitions();
     return partitions.stream()
-        .filter(partition -> partition.state().phase() != Phase.NEW || partition.number() < pinned)
+        .filter(
+            partition ->
+                partition.number() < pinned
+                    || (pinned == 0 && partition.state().phase() != Phase.NEW))
         .toList();
   }
 
@@ -151,13 +157,15 @@ record TopicReplica(
 
   private long delayMs(Duration maxDelay) {
     long silenceMs = silenceMs();
-    long delayMs = partitions.stream().mapToLong(p -> p.delayMs(readAtMs)).max().orElse(0);
+    long delayMs =
+        (pinnedPartitions() > 0 ? used() : partitions)
+            .stream().mapToLong(p -> p.delayMs(readAtMs)).max().orElse(0);
     return silenceMs > maxDelay.toMillis() ? Math.max(delayMs, silenceMs) : delayMs;
   }
 
   /** Heartbeats make a dataset's replica save its state even when no row changes. */
   private long silenceMs() {
-    return partitions.stream()
+    return used().stream()
         .filter(
             partition ->
                 partition.state().dataset() != null && partition.state().phase() != Phase.NEW)

@@ -23,25 +23,6 @@ public record TopicFacts(
     List<Long> starts,
     List<Long> ends) {
 
-  /** Only the first {@code count} partitions, if just those hold records besides a claim. */
-  public TopicFacts narrowedIfWrittenWith(int count) {
-    boolean written =
-        count < partitions()
-            && ends.stream().limit(count).mapToLong(Long::longValue).sum() > 1
-            && ends.stream().skip(count).allMatch(end -> end == 0);
-    return written
-        ? new TopicFacts(
-            name,
-            id,
-            compacted,
-            retentionMs,
-            retentionBytes,
-            maxMessageBytes,
-            starts.subList(0, count),
-            ends.subList(0, count))
-        : this;
-  }
-
   public int partitions() {
     return ends.size();
   }

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -41,6 +40,7 @@ final class TopicTakeover {
 
   private final Map<String, TopicFacts> topics = new HashMap<>();
   private final Map<String, MetadataRow> rows = new HashMap<>();
+  private final Map<String, Grant> grants = new HashMap<>();
   private final Map<DatasetSpec, SettingException> refusals = new LinkedHashMap<>();
 
   /** What all of a session's takeovers work with. */
@@ -82,15 +82,13 @@ final class TopicTakeover {
     rows.putAll(metadata.claim(names));
     means.clients().claimed(names);
     describeShortTopicsAgain();
-    Map<String, Grant> grants =
+    grants.putAll(
         new TopicIdentities(config, means.serverIdentity(), rows, metadata.otherConnectorsRows())
-            .grant(List.copyOf(candidates), topics, means.clients().topicReader(), this::refuse);
-    Function<DatasetSpec, Grant> grantOf =
-        dataset -> Objects.requireNonNull(grants.get(dataset.name()));
-    growSmallTopics(grantOf);
-    sendClaims(grantOf, triesWriting);
+            .grant(List.copyOf(candidates), topics, means.clients().topicReader(), this::refuse));
+    growSmallTopics();
+    sendClaims(triesWriting);
     return new TakeoverResult(
-        candidates.stream().map(dataset -> tie(dataset, grantOf.apply(dataset))).toList(),
+        candidates.stream().map(this::tie).toList(),
         refusals.keySet().stream().map(this::refused).toList());
   }
 
@@ -121,12 +119,11 @@ final class TopicTakeover {
   }
 
   /** A consumer may have had the broker create a topic, with the broker's partition count. */
-  private void growSmallTopics(Function<DatasetSpec, Grant> grantOf) {
+  private void growSmallTopics() {
     int wanted = config.getInt(SourceConfig.TOPIC_PARTITIONS);
     Predicate<DatasetSpec> isSmall =
         dataset ->
-            grantOf.apply(dataset).access() != Access.RESUME
-                && topicOf(dataset).partitions() < wanted;
+            grantOf(dataset).access() != Access.RESUME && topicOf(dataset).partitions() < wanted;
     check(
         dataset -> {
           if (isSmall.test(dataset)) {
@@ -139,12 +136,11 @@ final class TopicTakeover {
   }
 
   /** After a lost claim the next attempt reads from the topic who has won. */
-  private void sendClaims(Function<DatasetSpec, Grant> grantOf, boolean toAll)
-      throws InterruptedException {
+  private void sendClaims(boolean toAll) throws InterruptedException {
     List<SentClaim> claims = new ArrayList<>();
     try {
       for (DatasetSpec dataset : candidates) {
-        Grant grant = grantOf.apply(dataset);
+        Grant grant = grantOf(dataset);
         if (toAll || grant.access() == Access.CLAIM) {
           TopicProducer producer = new TopicProducer(means.producer());
           TopicClaim claim =
@@ -160,7 +156,7 @@ final class TopicTakeover {
         }
         if (sent.claim().cameFirst()) {
           topics.put(topicOf(sent.dataset()).name(), topicOf(sent.dataset()).withClaim());
-        } else if (grantOf.apply(sent.dataset()).access() == Access.CLAIM) {
+        } else if (grantOf(sent.dataset()).access() == Access.CLAIM) {
           throw new UnavailableException("Another producer was first to write to a new topic");
         }
       }
@@ -189,19 +185,13 @@ final class TopicTakeover {
     return true;
   }
 
-  private Taken tie(DatasetSpec dataset, Grant grant) {
+  private Taken tie(DatasetSpec dataset) {
+    Grant grant = grantOf(dataset);
     DatasetProgress progress = new DatasetProgress(rowOf(dataset), means.time());
     if (grant.access() == Access.RESUME) {
       progress.resumeTopic(topicOf(dataset), dataset.table(), grant.identity());
     } else {
-      // A task goes on writing for a moment after its topic is deleted and made again. Its count
-      // must then stay, or keys would move and a sink could apply an old put after a new delete.
-      int before = rowOf(dataset).state().partitions();
-      TopicFacts topic =
-          before < config.getInt(SourceConfig.TOPIC_PARTITIONS)
-              ? topicOf(dataset)
-              : topicOf(dataset).narrowedIfWrittenWith(before);
-      progress.takeTopic(topic, dataset.table(), grant.identity());
+      progress.takeTopic(topicOf(dataset), dataset.table(), grant.identity());
     }
     return new Taken(dataset, progress, topicOf(dataset));
   }
@@ -231,6 +221,10 @@ final class TopicTakeover {
 
   private TopicFacts topicOf(DatasetSpec dataset) {
     return Objects.requireNonNull(topics.get(config.topicOf(dataset.name())));
+  }
+
+  private Grant grantOf(DatasetSpec dataset) {
+    return Objects.requireNonNull(grants.get(dataset.name()));
   }
 
   private MetadataRow rowOf(DatasetSpec dataset) {

@@ -14,7 +14,9 @@ import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +80,14 @@ final class PartitionCheckpoint {
   /** Connect does not tell a task, but each partition has its state from when one claims it. */
   boolean topicHasOtherPartitions(Store store) {
     return claim.partition.partition() > 0 || store.readSome(topicsIds, 2).size() > 1;
+  }
+
+  /** The stored states of all its topic's partitions, by id. */
+  Map<String, StateDocument> readTopic(Store store) {
+    Map<String, StateDocument> found = new HashMap<>(store.readAll(topicsIds));
+    // Otherwise it is of a connector whose name goes on after a slash.
+    found.keySet().removeIf(other -> other.indexOf('/', topicsIds.length()) >= 0);
+    return found;
   }
 
   /** Checks the lease, unless a save has done so within the given time. */

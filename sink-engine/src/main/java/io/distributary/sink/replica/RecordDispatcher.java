@@ -34,12 +34,18 @@ final class RecordDispatcher {
   private static final Logger log = LoggerFactory.getLogger(RecordDispatcher.class);
 
   private final EffectRunner effects;
+  private final PartitionCountFence partitionCounts;
   private final InputFormat format;
   private final SnapshotMode snapshotMode;
   private final boolean acceptsLoss;
 
-  RecordDispatcher(SinkConfig config, InputFormat format, EffectRunner effects) {
+  RecordDispatcher(
+      SinkConfig config,
+      InputFormat format,
+      EffectRunner effects,
+      PartitionCountFence partitionCounts) {
     this.effects = effects;
+    this.partitionCounts = partitionCounts;
     this.format = format;
     this.snapshotMode = config.snapshotMode();
     this.acceptsLoss = config.historyLoss() == HistoryLoss.CONTINUE;
@@ -124,8 +130,8 @@ final class RecordDispatcher {
       long offset = pending.record().offset();
       transition =
           phase.onSnapshotBegin(origin.snapshot(), begin.generation(), offset, snapshotMode);
-      if (!transition.effects().isEmpty()) {
-        replica.follow(replica.dataset().withSource(begin.partitions(), begin.server()));
+      if (!transition.effects().isEmpty() && !partitionCounts.admit(replica, begin)) {
+        transition = phase.onGap();
       }
     } else if (message.entity() instanceof Entity.Heartbeat heartbeat) {
       replica.mentionWithheld(message.withheld());

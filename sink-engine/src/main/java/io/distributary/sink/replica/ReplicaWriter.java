@@ -65,7 +65,8 @@ public final class ReplicaWriter implements AutoCloseable {
     this.batch = new WriteBatch(store, targets, badRecords, time);
     this.effects = new EffectRunner(config, store, targets, batch, replicas.values(), time);
     InputFormat format = InputFormats.of(config, columns.filledFrom(targets::columnsOf));
-    this.dispatcher = new RecordDispatcher(config, format, effects);
+    this.dispatcher =
+        new RecordDispatcher(config, format, effects, new PartitionCountFence(store, batch, time));
     this.takeover = Backoff.forTakeover(time);
     this.nextCheckMs = time.elapsedMs();
     this.calmFromMs = time.elapsedMs();

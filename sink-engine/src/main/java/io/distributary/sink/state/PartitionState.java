@@ -84,7 +84,7 @@ public record PartitionState(
 
   @Override
   public boolean fitsVersion1() {
-    return (dataset == null || dataset.identity() == null)
+    return (dataset == null || (dataset.identity() == null && dataset.partitionsSince() == 0))
         && unswept == 0
         && unmendedOffset == null;
   }

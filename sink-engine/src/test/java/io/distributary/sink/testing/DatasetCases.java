@@ -9,6 +9,8 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The part of {@link SinkContract} on a dataset's replica. */
 public abstract class DatasetCases extends OneDatasetCases {
@@ -193,6 +195,31 @@ public abstract class DatasetCases extends OneDatasetCases {
     assertThat(scans.get()).as("a verification").isOne();
     assertThat(sink.states()).extracting(PartitionState::phase).containsOnly(Phase.LIVE);
     assertThat(sink.states().stream().mapToLong(PartitionState::drift).sum()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 3", "3, 2", "1, 3", "3, 1"})
+  void aPartitionThatIsBehindUndoesNothingAfterThePartitionCountHasChanged(int from, int to) {
+    partitions(3);
+    feed.repartition(from).snapshot();
+    int last = from - 1;
+    SinkDriver behind = store.sink(topic).assign(last).start().catchUp();
+    SinkDriver ahead = store.sink(topic).assign((last + 1) % 3, (last + 2) % 3).start().catchUp();
+
+    behind.stop();
+    IntStream.rangeClosed(1, 40).forEach(id -> feed.change(id, "old"));
+    feed.table().keySet().removeIf(id -> id > 30);
+    feed.newGeneration().snapshot().change(31, "old");
+    feed.table().keySet().removeIf(id -> id % 2 == 1);
+    feed.table().replaceAll((id, old) -> "new");
+    IntStream.range(50, 70).forEach(id -> feed.table().put(id, "new"));
+    feed.repartition(to).snapshot();
+    ahead.catchUp();
+    behind.start().catchUp();
+
+    assertThat(store.rows(name)).isEqualTo(feed.expected());
+    IntStream.range(0, to)
+        .forEach(each -> assertThat(ahead.state(each).phase()).isEqualTo(Phase.LIVE));
   }
 
   @Test

@@ -28,6 +28,7 @@ public final class DatasetFeed {
   private final String table;
   private final Map<Integer, String> rows = new TreeMap<>();
   private long[] seqs;
+  private int partitions;
   private long epoch = 1;
   private long generation = 1;
   private long snapshot;
@@ -37,6 +38,7 @@ public final class DatasetFeed {
     this.topic = topic;
     this.table = table;
     this.seqs = new long[topic.partitions()];
+    this.partitions = topic.partitions();
   }
 
   /** What a copy must hold, in the form of {@link SinkContract#rows}. */
@@ -67,7 +69,7 @@ public final class DatasetFeed {
     everywhere(
         snapshot,
         Action.SNAPSHOT_BEGIN,
-        new Entity.SnapshotBegin(generation, topic.partitions(), "elsewhere"));
+        new Entity.SnapshotBegin(generation, partitions, "elsewhere"));
     return everywhere(snapshot, Action.SCHEMA, SCHEMA);
   }
 
@@ -95,6 +97,12 @@ public final class DatasetFeed {
     return this;
   }
 
+  /** Goes on with only the first so many of the topic's partitions, as a new source would. */
+  public DatasetFeed repartition(int count) {
+    partitions = count;
+    return newEpoch().newGeneration();
+  }
+
   public DatasetFeed newEpoch() {
     epoch++;
     seqs = new long[topic.partitions()];
@@ -112,7 +120,7 @@ public final class DatasetFeed {
 
   private void publish(int id, long flag) {
     byte[] key = Integer.toString(id).getBytes(UTF_8);
-    send(Key.partitionOf(key, topic.partitions()), key, flag, row(id, rows.get(id)));
+    send(Key.partitionOf(key, partitions), key, flag, row(id, rows.get(id)));
   }
 
   private Message row(int id, String a) {
@@ -123,7 +131,7 @@ public final class DatasetFeed {
   }
 
   private DatasetFeed everywhere(long flag, Action action, Entity entity) {
-    for (int partition = 0; partition < topic.partitions(); partition++) {
+    for (int partition = 0; partition < partitions; partition++) {
       send(
           partition,
           null,
