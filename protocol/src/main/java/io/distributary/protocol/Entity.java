@@ -1,5 +1,6 @@
 package io.distributary.protocol;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +23,18 @@ public sealed interface Entity
   /** Of {@code delete} by key, {@code expire}, {@code snapshot.end} and a Redis {@code schema}. */
   record None() implements Entity {}
 
-  /** Of {@code schema}. Each key column is spelled as in {@code columns}. */
-  record TableSchema(List<Column> columns, List<String> key) implements Entity {}
+  /**
+   * Of {@code schema}. Each key column is spelled as in {@code columns}.
+   *
+   * @param definition the rest of a dataset's table definition, which travels in {@code meta}. It
+   *     may tell of more columns than {@code columns} has, and those do not count
+   */
+  record TableSchema(List<Column> columns, List<String> key, @JsonIgnore @Nullable Value definition)
+      implements Entity {
+    public TableSchema(List<Column> columns, List<String> key) {
+      this(columns, key, null);
+    }
+  }
 
   /** A column of a schema. Its type is the producer's text, to be parsed before it reaches SQL. */
   record Column(String name, String type, boolean nullable) {}

@@ -26,6 +26,8 @@ public record Message(
 
   static final String IDENTITY = "identity";
   static final String WITHHELD = "withheld";
+  static final String DEFINITION = "definition";
+  static final String EXACT = "exact";
 
   public Message(
       @Nullable Origin origin,

@@ -141,20 +141,35 @@ public final class MessageDecoder {
     }
     Action action = action(fields.name(in, ACTION));
     checkCompanions(action, origin, expiry);
+    Entity read = EntityReader.read(location, action, entity);
     return new Message(
         origin,
         location,
         action,
-        EntityReader.read(location, action, entity),
+        origin == null || meta == null ? read : withSourcesDetails(read, meta),
         expiry,
         jsonNulls,
         origin == null ? null : textIn(meta, Message.IDENTITY),
         origin == null ? null : textIn(meta, Message.WITHHELD));
   }
 
+  private static Entity withSourcesDetails(Entity entity, Value meta) {
+    if (entity instanceof Entity.TableSchema table) {
+      Value definition = fieldOf(meta, Message.DEFINITION, Value.Kind.OBJECT);
+      return new Entity.TableSchema(table.columns(), table.key(), definition);
+    }
+    Value exact = fieldOf(meta, Message.EXACT, Value.Kind.OBJECT);
+    return exact != null && entity instanceof Row row ? row.withExact(exact.row()) : entity;
+  }
+
   private static @Nullable String textIn(@Nullable Value meta, String name) {
+    Value field = fieldOf(meta, name, Value.Kind.STRING);
+    return field == null ? null : field.text();
+  }
+
+  private static @Nullable Value fieldOf(@Nullable Value meta, String name, Value.Kind kind) {
     Value field = meta != null && meta.kind() == Value.Kind.OBJECT ? meta.row().get(name) : null;
-    return field != null && field.kind() == Value.Kind.STRING ? field.text() : null;
+    return field != null && field.kind() == kind ? field : null;
   }
 
   private Row entity(JsonCursor in) throws IOException {

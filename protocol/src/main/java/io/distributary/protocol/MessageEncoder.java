@@ -14,6 +14,9 @@ public final class MessageEncoder {
   public static byte[] encode(Message message) {
     Map<String, @Nullable Object> meta =
         object(Message.IDENTITY, message.identity(), Message.WITHHELD, message.withheld());
+    if (message.entity() instanceof Entity.TableSchema table && table.definition() != null) {
+      meta.put(Message.DEFINITION, table.definition());
+    }
     return encode(message, meta.isEmpty() ? null : meta);
   }
 

@@ -11,8 +11,14 @@ public final class Row implements Entity {
   private final Value json;
   private final List<String> names;
   private final List<Value> values;
+  private final @Nullable Row exact;
 
   Row(Value json, List<String> names, List<Value> values) {
+    this(json, names, values, null);
+  }
+
+  private Row(Value json, List<String> names, List<Value> values, @Nullable Row exact) {
+    this.exact = exact;
     this.json = json;
     this.names = names;
     this.values = values;
@@ -38,6 +44,18 @@ public final class Row implements Entity {
     }
     json.write('}');
     return new Row(new Value(json.toByteArray(), 0, json.size()), names, values);
+  }
+
+  /**
+   * A dataset's {@code meta.exact}, or null: by column, what the source holds where the field
+   * cannot say it. Entries for fields that this row lacks do not count.
+   */
+  public @Nullable Row exact() {
+    return exact;
+  }
+
+  public Row withExact(@Nullable Row other) {
+    return new Row(json, names, values, other);
   }
 
   /** The object as it was written, which may be over several lines. */

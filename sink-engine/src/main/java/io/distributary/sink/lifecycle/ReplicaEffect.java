@@ -18,6 +18,8 @@ public sealed interface ReplicaEffect {
     TRACK_ROWS,
     /** Raises {@link ReplicaPhase#onTargetEmpty} if the target has no rows. */
     CHECK_TARGET_EMPTY,
+    /** Lets the store do what it put off until a snapshot's rows were in, such as indexing. */
+    COMPLETE_TARGET,
     /**
      * Has the partition's unmentioned rows removed, as far as a permit allows, and then raises
      * {@link ReplicaPhase#onSwept}.

@@ -4,6 +4,7 @@ import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.APPLY;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.APPLY_PROVISIONALLY;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.CHECK_TARGET_EMPTY;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.COMPARE;
+import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.COMPLETE_TARGET;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.FINISH_COMPARISON;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.REFUSE_DATASET_MESSAGE;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.REFUSE_PLAIN_RECORD;
@@ -288,8 +289,9 @@ public sealed interface ReplicaPhase {
         return stay();
       }
       return snapshot().restart() == null
-          ? Transition.to(afterSnapshot())
-          : Transition.to(new AwaitingSweep(snapshot(), generation(), storedAs()), SWEEP);
+          ? Transition.to(afterSnapshot(), COMPLETE_TARGET)
+          : Transition.to(
+              new AwaitingSweep(snapshot(), generation(), storedAs()), COMPLETE_TARGET, SWEEP);
     }
 
     default ReplicaPhase afterSnapshot() {

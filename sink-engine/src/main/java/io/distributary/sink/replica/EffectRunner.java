@@ -168,6 +168,10 @@ final class EffectRunner {
           return next.onTargetEmpty().next();
         }
       }
+      case COMPLETE_TARGET -> {
+        Route route = routeAfterFlush(pending);
+        store.complete(route.target(), WriteMapper.partitionOf(replica, route));
+      }
       case SWEEP -> {
         // Before a first snapshot, rows that are left are other writers' and not stale ones.
         boolean countsLeftRows = replica.phase() instanceof Repairing;

@@ -66,7 +66,9 @@ final class RecordTranslator {
     if (message.action() == Action.SCHEMA) {
       if (!route.has(message.entity())) {
         batch.flush();
-        targets.define(route, message.entity(), replica.state().dataset());
+        boolean ofDataset = replica.state().dataset() != null;
+        targets.define(
+            route, message.entity(), ofDataset ? WriteMapper.partitionOf(replica, route) : null);
       }
       return List.of();
     }

@@ -7,6 +7,7 @@ import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location;
 import io.distributary.sink.metrics.OutageTimer;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.DisplacedRows;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.StateChange;
@@ -127,6 +128,16 @@ final class RetryingStore implements Store {
   @Override
   public void define(Target target, Entity schema, @Nullable Dataset dataset) {
     run(() -> store.define(target, schema, dataset));
+  }
+
+  @Override
+  public void follow(Target target, Entity schema, DatasetPartition partition) {
+    run(() -> store.follow(target, schema, partition));
+  }
+
+  @Override
+  public void complete(Target target, DatasetPartition partition) {
+    run(() -> store.complete(target, partition));
   }
 
   @Override

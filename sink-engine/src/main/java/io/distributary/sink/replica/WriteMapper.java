@@ -8,6 +8,8 @@ import io.distributary.protocol.Expiry;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.sink.routing.Route;
+import io.distributary.sink.state.Phase;
+import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.Permit;
 import io.distributary.sink.store.RowScan.RowName;
 import io.distributary.sink.store.Target;
@@ -49,6 +51,16 @@ final class WriteMapper {
         Set.of(),
         replica.checkpoint.lease,
         replica.state().dataset());
+  }
+
+  /** For a replica of a dataset, with no write pending. */
+  static DatasetPartition partitionOf(Replica replica, Route route) {
+    return new DatasetPartition(
+        replica.dataset(),
+        replica.claim.partition.partition(),
+        replica.phase().storedAs() == Phase.BUILDING,
+        route.permit(),
+        replica.checkpoint.leaseCheck());
   }
 
   static boolean truncates(Write write) {

@@ -18,6 +18,7 @@ import io.distributary.sink.state.TargetState;
 import io.distributary.sink.state.TargetState.Merge;
 import io.distributary.sink.state.TargetWriter;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
@@ -168,10 +169,14 @@ public final class TargetRegistry {
     return allowed.isEmpty() || allowed.matches(name);
   }
 
-  public void define(Route route, Entity schema, @Nullable Dataset dataset) {
+  public void define(Route route, Entity schema, @Nullable DatasetPartition partition) {
     // A schema would bring a dropped target back unnoticed.
     requireUnchanged(List.of(route));
-    store.define(route.target(), schema, dataset);
+    if (partition == null) {
+      store.define(route.target(), schema, null);
+    } else {
+      store.follow(route.target(), schema, partition);
+    }
     // Before the state is read again: it may name a table that came and went meanwhile.
     noteCreated(List.of(route));
     if (schema instanceof Entity.TableSchema table && !table.key().equals(route.state().key())) {

@@ -72,6 +72,17 @@ public interface Store extends AutoCloseable {
    */
   void define(Target target, Entity schema, @Nullable Dataset dataset);
 
+  /** As {@link #define}, for a dataset. The partition's earlier writes have all been applied. */
+  default void follow(Target target, Entity schema, DatasetPartition partition) {
+    define(target, schema, partition.dataset());
+  }
+
+  /**
+   * The partition has written the last row of a snapshot, and is not live until this returns.
+   * Idempotent.
+   */
+  default void complete(Target target, DatasetPartition partition) {}
+
   /**
    * Whether no one could tell if a write to this target that is later overwritten were left out:
    * false where a write has side effects or depends on other rows.

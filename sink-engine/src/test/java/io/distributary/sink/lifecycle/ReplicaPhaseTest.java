@@ -3,6 +3,7 @@ package io.distributary.sink.lifecycle;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.APPLY;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.APPLY_PROVISIONALLY;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.COMPARE;
+import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.COMPLETE_TARGET;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.SWEEP;
 import static io.distributary.sink.lifecycle.ReplicaEffect.Simple.TRACK_ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,14 +50,14 @@ class ReplicaPhaseTest {
         .containsExactly(new ReplicaEffect.ReadFrom(Position.from(100)));
     ReplicaPhase intoNothing = building.onTargetEmpty().next();
     assertThat(intoNothing.onClaim()).isEqualTo(Transition.to(intoNothing));
-    assertThat(intoNothing.onSnapshotEnd(7)).isEqualTo(Transition.to(new Live(1)));
+    assertThat(intoNothing.onSnapshotEnd(7)).isEqualTo(Transition.to(new Live(1), COMPLETE_TARGET));
   }
 
   @Test
   void aSnapshotThatANewGenerationOvertookIsSweptButLeavesTheReplicaRepairing() {
     ReplicaPhase overtaken = begin(new AwaitingRepair(1), 7).onHeartbeat(2).next();
     Transition ended = overtaken.onSnapshotEnd(7);
-    assertThat(ended.effects()).containsExactly(SWEEP);
+    assertThat(ended.effects()).containsExactly(COMPLETE_TARGET, SWEEP);
     assertThat(ended.next().onSwept(7)).isEqualTo(Transition.to(new AwaitingRepair(2)));
   }
 
