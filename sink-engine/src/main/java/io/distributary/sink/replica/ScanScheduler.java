@@ -76,7 +76,7 @@ final class ScanScheduler {
             .toList();
     List<PendingScan> scans =
         partitions.stream().map(Replica::pendingScan).filter(Objects::nonNull).toList();
-    if (scans.stream().anyMatch(scan -> isDue(scan.awaited(), partitions))) {
+    if (scans.stream().anyMatch(scan -> isDue(scan, partitions))) {
       batch.flush();
       scans.stream()
           .collect(groupingBy(ScanKind::of, LinkedHashMap::new, toList()))
@@ -85,9 +85,14 @@ final class ScanScheduler {
     }
   }
 
-  private boolean isDue(SnapshotEnd end, List<Replica> partitions) {
+  private boolean isDue(PendingScan scan, List<Replica> partitions) {
+    SnapshotEnd end = scan.awaited();
+    int count = scan.replica().dataset().partitions();
     long movedAfterMs = time.nowMs() - LONGEST_STANDSTILL_MS;
-    List<Replica> behind = partitions.stream().filter(its -> !its.hasPassed(end)).toList();
+    List<Replica> behind =
+        partitions.stream()
+            .filter(its -> its.claim.partition.partition() < count && !its.hasPassed(end))
+            .toList();
     return behind.isEmpty()
         || (end.readAtMs() < movedAfterMs
             && behind.stream().allMatch(its -> its.checkpoint.savedAtMs() < movedAfterMs));
