@@ -15,6 +15,8 @@ import io.distributary.sink.state.TargetState;
 import io.distributary.sink.state.TargetWriter;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.DisplacedRows;
+import io.distributary.sink.store.Shapes;
+import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
@@ -25,17 +27,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** One connector's state as an operator sees and moves it, from outside its tasks. */
 public final class ReplicaStates {
-  private static final Pattern TOPIC_AND_PARTITION = Pattern.compile("([^/]+)/(\\d+)");
   private static final int CLASHES_READ = 100;
 
   private final Store store;
@@ -49,17 +49,45 @@ public final class ReplicaStates {
   }
 
   public SinkState read() {
-    Map<TopicPartition, PartitionState> states = new HashMap<>();
-    documents().forEach((partition, document) -> states.put(partition, parse(partition, document)));
+    Map<TopicPartition, PartitionState> states = StateFormat.readPartitions(store, connector);
     List<KeyClash> clashes = new ArrayList<>();
     Map<String, @Nullable String> identitiesByLife = new HashMap<>();
-    for (TargetState target : targetsOf(states.values())) {
+    List<TargetState> targets = targetsOf(states.values());
+    for (TargetState target : targets) {
       identitiesByLife.put(target.life(), target.identity());
       if (target.merge() != null) {
         clashIn(target).ifPresent(clashes::add);
       }
     }
-    return new SinkState(states, clashes, displacements(states, identitiesByLife));
+    return new SinkState(
+        states,
+        clashes,
+        displacements(states, identitiesByLife),
+        TargetShape.of(connector, targets, states));
+  }
+
+  /**
+   * Asks the tasks to fill the target anew, in place of any rebuild that is under way. Returns the
+   * rebuild's id, or nothing while the last one is taking over.
+   */
+  public OptionalLong requestRebuild(TargetShape target) {
+    for (Map.Entry<String, StateDocument> found :
+        store.read(StateFormat.idsOfTarget(target.name())).entrySet()) {
+      TargetState state = StateFormat.read(found.getKey(), found.getValue(), TargetState.class);
+      Shapes shapes = state.shapesOrDefault();
+      if (state.canBeRebuiltBy(connector) && !shapes.reached(Shapes.Stage.WHOLE)) {
+        Shapes next = shapes.rebuildingIn(shapes.newest(), time.nowMs());
+        StateChange change =
+            StateFormat.change(found.getKey(), found.getValue(), state.withShapes(next), time);
+        try {
+          store.write(List.of(), List.of(change));
+          return OptionalLong.of(next.newestId());
+        } catch (StaleStateException e) {
+          return requestRebuild(target);
+        }
+      }
+    }
+    return OptionalLong.empty();
   }
 
   /** Other connectors' targets are left unread, so their trouble does not show as this one's. */
@@ -123,7 +151,7 @@ public final class ReplicaStates {
   public List<String> connectors() {
     return store.readAll(StateFormat.PARTITIONS).keySet().stream()
         .map(id -> id.substring(StateFormat.PARTITIONS.length()))
-        .map(rest -> rest.replaceFirst("/" + TOPIC_AND_PARTITION.pattern() + "$", ""))
+        .map(rest -> rest.replaceFirst("/" + StateFormat.TOPIC_AND_PARTITION.pattern() + "$", ""))
         .distinct()
         .sorted()
         .toList();
@@ -134,7 +162,7 @@ public final class ReplicaStates {
    * empty request for all: it is the reset of a consumer group whose offsets have expired.
    */
   public void alter(Map<TopicPartition, @Nullable Long> offsets) {
-    Map<TopicPartition, StateDocument> documents = documents();
+    Map<TopicPartition, StateDocument> documents = StateFormat.partitionDocuments(store, connector);
     List<StateChange> changes = new ArrayList<>();
     documents.forEach(
         (partition, document) -> {
@@ -180,22 +208,5 @@ public final class ReplicaStates {
 
   private PartitionState parse(TopicPartition partition, StateDocument document) {
     return StateFormat.read(StateFormat.id(connector, partition), document, PartitionState.class);
-  }
-
-  private Map<TopicPartition, StateDocument> documents() {
-    String prefix = StateFormat.partitionsOf(connector);
-    Map<TopicPartition, StateDocument> documents = new HashMap<>();
-    store
-        .readAll(prefix)
-        .forEach(
-            (id, document) -> {
-              // Otherwise it is of a connector whose name goes on after a slash.
-              Matcher rest = TOPIC_AND_PARTITION.matcher(id.substring(prefix.length()));
-              if (rest.matches()) {
-                documents.put(
-                    new TopicPartition(rest.group(1), Integer.parseInt(rest.group(2))), document);
-              }
-            });
-    return documents;
   }
 }

@@ -5,6 +5,7 @@ import io.distributary.sink.store.DisplacedRows;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
@@ -12,7 +13,8 @@ import org.apache.kafka.common.TopicPartition;
 public record SinkState(
     Map<TopicPartition, PartitionState> partitions,
     List<KeyClash> clashes,
-    List<Displacement> displacements) {
+    List<Displacement> displacements,
+    List<TargetShape> targets) {
   /** The rows of a topic's dataset that a unique key keeps out of a target. */
   public record Displacement(String topic, String target, DisplacedRows rows) {}
 
@@ -27,6 +29,13 @@ public record SinkState(
 
   public List<Displacement> displacementsOf(String topic) {
     return displacements.stream().filter(its -> its.topic.equals(topic)).toList();
+  }
+
+  /** The rebuild of the topic's target, if one is under way. */
+  public Optional<TargetShape> rebuildOf(String topic) {
+    return targets.stream()
+        .filter(its -> its.progress() != null && its.topics().contains(topic))
+        .findFirst();
   }
 
   /** The clashes in the targets that the topic is written to. */

@@ -40,7 +40,8 @@ import io.distributary.sink.state.SourceLocation;
  * </pre>
  *
  * A gap in a snapshot leads back to the phase that awaited it. A wipe leads from any phase of a
- * dataset to AwaitingFirstSnapshot.
+ * dataset to AwaitingFirstSnapshot, and so does a rebuild in a new shape, which takes turns with
+ * ServingChanges.
  */
 public sealed interface ReplicaPhase {
   /** A task has taken the partition, and has none of its predecessor's memory. */
@@ -85,6 +86,11 @@ public sealed interface ReplicaPhase {
     return stay();
   }
 
+  /** As {@link #onData}, where rows that serve beside a rebuild have yet to get the message. */
+  default Transition onUnservedData(Origin origin, boolean isSchema) {
+    return onData(origin, isSchema);
+  }
+
   default Transition onSnapshotEnd(long id) {
     return stay();
   }
@@ -98,7 +104,10 @@ public sealed interface ReplicaPhase {
     return stay();
   }
 
-  /** The target of this source was dropped or emptied, after the records below the offset. */
+  /**
+   * The target of this source was dropped or emptied, or is to be filled in a new shape, after the
+   * records below the offset.
+   */
   Transition onTargetWiped(SourceLocation source, long offset);
 
   /** How the phase is stored, and what operators see. */
@@ -243,6 +252,12 @@ public sealed interface ReplicaPhase {
   /** The target lacks rows, so changes alone are of no use to it. */
   record AwaitingFirstSnapshot(long generation) implements OfDataset {
     @Override
+    public Transition onUnservedData(Origin origin, boolean isSchema) {
+      return new Transition(
+          this, new AwaitingRepair(generation).onData(origin, isSchema).effects());
+    }
+
+    @Override
     public Phase storedAs() {
       return Phase.BUILDING;
     }
@@ -377,6 +392,47 @@ public sealed interface ReplicaPhase {
     @Override
     public Phase storedAs() {
       return Phase.LIVE;
+    }
+  }
+
+  /**
+   * A rebuild pauses for one claim, in which the latest changes go to the rows that serve. The
+   * rebuild reads these messages too, and makes of them whatever else they call for.
+   */
+  record ServingChanges(OfDataset paused) implements OfDataset {
+    @Override
+    public long generation() {
+      return paused.generation();
+    }
+
+    @Override
+    public Transition onPlainRecord(long offset, boolean isReadable) {
+      return stay();
+    }
+
+    @Override
+    public Transition onGap() {
+      return stay();
+    }
+
+    @Override
+    public Transition onHeartbeat(long generation) {
+      return stay();
+    }
+
+    @Override
+    public Transition onSnapshotBegin(long id, long generation, long offset, SnapshotMode mode) {
+      return stay();
+    }
+
+    @Override
+    public Transition onData(Origin origin, boolean isSchema) {
+      return !origin.isFlagged() || isSchema ? stay(APPLY_PROVISIONALLY) : stay();
+    }
+
+    @Override
+    public Phase storedAs() {
+      return paused.storedAs();
     }
   }
 

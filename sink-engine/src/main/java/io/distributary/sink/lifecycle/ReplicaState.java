@@ -16,7 +16,9 @@ import io.distributary.sink.state.PartitionState.Snapshot;
 import io.distributary.sink.state.PartitionState.Written;
 import io.distributary.sink.state.Phase;
 import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.store.Dataset;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +61,9 @@ public record ReplicaState(
   }
 
   public PartitionState toStored(Position position, Counts counts) {
+    if (phase instanceof ReplicaPhase.ServingChanges serving) {
+      return in(serving.paused()).toStored(position, counts);
+    }
     return new PartitionState(
         phase.storedAs(),
         position,
@@ -87,6 +92,17 @@ public record ReplicaState(
 
   public ReplicaState withWritten(List<Written> others) {
     return new ReplicaState(phase, dataset, List.copyOf(others), drift, unswept);
+  }
+
+  public @Nullable RebuildShare share() {
+    return RebuildShare.in(written);
+  }
+
+  /** Only once the partition has a target. */
+  public ReplicaState withShare(@Nullable RebuildShare share) {
+    List<Written> others = new ArrayList<>(written);
+    others.add(others.remove(others.size() - 1).with(share));
+    return withWritten(others);
   }
 
   /** With what a whole snapshot has shown of the target. */

@@ -15,10 +15,14 @@ import io.distributary.sink.lifecycle.ReplicaPhase.New;
 import io.distributary.sink.lifecycle.ReplicaPhase.Repairing;
 import io.distributary.sink.lifecycle.Transition;
 import io.distributary.sink.routing.Route;
+import io.distributary.sink.routing.TargetRebuilds;
 import io.distributary.sink.routing.TargetRegistry;
+import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.state.RowHolders;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
@@ -41,6 +45,7 @@ final class EffectRunner {
   private final RecordTranslator translator;
   private final Sweep sweep;
   private final ScanScheduler scans;
+  private final RebuildTurns turns;
   private final SinkConfig.Format inputFormat;
   private final boolean mendsDrift;
 
@@ -49,13 +54,15 @@ final class EffectRunner {
       SinkConfig config,
       Store store,
       TargetRegistry targets,
+      TargetRebuilds rebuilds,
       WriteBatch batch,
       Collection<Replica> replicas,
       TimeSource time) {
     this.store = store;
     this.batch = batch;
     this.replicas = replicas;
-    this.routes = new RouteOpener(targets, batch);
+    this.routes = new RouteOpener(targets, rebuilds, batch);
+    this.turns = new RebuildTurns(time);
     this.sweep = new Sweep(config, store, targets, batch);
     this.translator = new RecordTranslator(config, store, targets, routes, batch, sweep);
     this.scans = new ScanScheduler(replicas, sweep, batch, time);
@@ -71,11 +78,12 @@ final class EffectRunner {
     } catch (RouteOpener.Rewound e) {
       return;
     }
+    Position start = turns.begin(replica);
     ReplicaPhase phase = replica.phase();
     replica.claim.needsFirstSnapshot =
         inputFormat == SinkConfig.Format.PROTOCOL
             && (phase instanceof AwaitingFirstSnapshot || phase instanceof New);
-    replica.claim.start = replica.checkpoint.position();
+    replica.claim.start = start;
   }
 
   void openSoleTarget(Replica replica) {
@@ -122,6 +130,7 @@ final class EffectRunner {
     flush();
     replicas.stream().filter(replica -> !replica.claim.hasEnded()).forEach(this::compare);
     scans.runDue();
+    turns.endDue(replicas);
   }
 
   /** For between two batches, when no write of the task is under way. */
@@ -162,7 +171,7 @@ final class EffectRunner {
       case CHECK_TARGET_EMPTY -> {
         Route route = routeAfterFlush(pending);
         // In a merged target, the sweep also gives up rows that were claimed and never written.
-        if (!route.isMerged() && store.isEmpty(route.target())) {
+        if (lacksOwnRows(pending, route)) {
           // No sweep follows, and the snapshot puts each row that still exists.
           sweep.forgetDisplaced(replica, route, rowId -> true);
           return next.onTargetEmpty().next();
@@ -196,8 +205,29 @@ final class EffectRunner {
     return next;
   }
 
+  /** For a snapshot's begin, with the batch empty. A new shape starts without rows. */
+  private boolean lacksOwnRows(PendingRecord begin, Route route) {
+    Replica replica = begin.replica;
+    RebuildShare share = replica.state().share();
+    if (share == null) {
+      return !route.isMerged() && store.isEmpty(route.target());
+    }
+    replica.noteShare(share.begunAt(begin.record().offset()));
+    batch.saveStates(List.of(replica));
+    return !route.isMerged() && share.beganAt() == Position.UNKNOWN;
+  }
+
+  private List<Write> writesOf(PendingRecord pending) {
+    Reach reach = pending.replica.reachOf(pending.record());
+    pending.replica.routes.aimAt(reach);
+    List<Write> writes = translator.writesOf(pending);
+    return reach == Reach.SERVING
+        ? writes
+        : writes.stream().map(write -> write.reaching(reach)).toList();
+  }
+
   private void apply(PendingRecord pending) {
-    pending.apply(translator.writesOf(pending));
+    pending.apply(writesOf(pending));
     Verification verification = pending.replica.verification();
     if (verification != null) {
       pending.writes().forEach(write -> verification.changed(write.id()));
@@ -221,7 +251,7 @@ final class EffectRunner {
   private void expect(PendingRecord pending) {
     pending.provisional = true;
     Verification verification = Objects.requireNonNull(pending.replica.verification());
-    for (Write write : translator.writesOf(pending)) {
+    for (Write write : writesOf(pending)) {
       verification.expect(write, Objects.requireNonNull(pending.route), pending.record().offset());
     }
   }

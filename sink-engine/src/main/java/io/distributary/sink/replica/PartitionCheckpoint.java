@@ -3,11 +3,13 @@ package io.distributary.sink.replica;
 import io.distributary.base.TimeSource;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.handoff.PartitionClaim;
+import io.distributary.sink.lifecycle.ReplicaPhase;
 import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.replica.PendingRecord.Outcome;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Counts;
 import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.store.Lease;
 import io.distributary.sink.store.StaleStateException;
@@ -101,7 +103,12 @@ final class PartitionCheckpoint {
   /** Saves the state as it will be after these records, which are the partition's own. */
   Save prepare(List<PendingRecord> records) {
     PendingRecord last = records.get(records.size() - 1);
-    return new Save(last.stateAfter(), last.positionAfter(), records);
+    ReplicaState after = last.stateAfter();
+    if (after.phase() instanceof ReplicaPhase.ServingChanges) {
+      RebuildShare share = Objects.requireNonNull(after.share()).servedTo(last.positionAfter());
+      return new Save(after.withShare(share), position, records);
+    }
+    return new Save(after, last.positionAfter(), records);
   }
 
   Save prepare(ReplicaState next, Position at) {

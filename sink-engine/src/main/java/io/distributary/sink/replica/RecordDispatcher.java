@@ -140,7 +140,11 @@ final class RecordDispatcher {
       transition = phase.onSnapshotEnd(origin.snapshot());
     } else {
       replica.mention(message.location().rowId());
-      transition = phase.onData(origin, message.action() == Action.SCHEMA);
+      boolean isSchema = message.action() == Action.SCHEMA;
+      transition =
+          replica.isUnserved(pending.record())
+              ? phase.onUnservedData(origin, isSchema)
+              : phase.onData(origin, isSchema);
     }
     effects.run(transition, pending);
     if (message.action() == Action.SNAPSHOT_END) {

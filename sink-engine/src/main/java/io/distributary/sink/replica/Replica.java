@@ -3,6 +3,7 @@ package io.distributary.sink.replica;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.protocol.Key;
+import io.distributary.sink.handoff.IncomingRecord;
 import io.distributary.sink.handoff.PartitionClaim;
 import io.distributary.sink.lifecycle.MessageSequence;
 import io.distributary.sink.lifecycle.ReplicaPhase;
@@ -13,8 +14,10 @@ import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.PartitionState.Written;
 import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.Reach;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -106,7 +109,8 @@ final class Replica {
     Written before =
         written.stream().filter(old -> old.source().equals(source)).findAny().orElse(null);
     written.remove(before);
-    written.add(now);
+    written.add(
+        before != null && before.life().equals(now.life()) ? now.with(before.share()) : now);
     if (written.size() > MOST_TARGETS_REMEMBERED) {
       written.remove(0);
     }
@@ -115,6 +119,40 @@ final class Replica {
     return before != null
         && !before.life().equals(now.life())
         && (state.dataset() != null || before.target().equals(now.target()));
+  }
+
+  void noteShare(@Nullable RebuildShare share) {
+    state = state.withShare(share);
+  }
+
+  void leaveFinishedRebuild() {
+    RebuildShare share = state.share();
+    if (share != null
+        && !(phase() instanceof ReplicaPhase.ServingChanges)
+        && routes.all().stream()
+            .anyMatch(route -> route.state().shapesOrDefault().since() == share.rebuild())) {
+      noteShare(null);
+    }
+  }
+
+  /** Whether rows that serve beside a rebuild have yet to get the record. */
+  boolean isUnserved(IncomingRecord record) {
+    RebuildShare share = state.share();
+    return share != null && share.servedBefore(record.offset(), record.timestamp());
+  }
+
+  /** Where the record's writes go. */
+  Reach reachOf(IncomingRecord record) {
+    if (state.share() == null || phase() instanceof ReplicaPhase.ServingChanges) {
+      return Reach.SERVING;
+    }
+    if (!isUnserved(record)) {
+      return Reach.REBUILT;
+    }
+    // A merged target's shapes share the record of who holds each row, so they must not part.
+    return phase() instanceof ReplicaPhase.AwaitingFirstSnapshot && !routes.anyMerged()
+        ? Reach.SERVING
+        : Reach.BOTH;
   }
 
   void noteFound(long driftedRows, long unsweptRows) {

@@ -11,6 +11,7 @@ import io.distributary.sink.input.InputFormats;
 import io.distributary.sink.input.KnownColumns;
 import io.distributary.sink.metrics.OutageTimer;
 import io.distributary.sink.routing.Route;
+import io.distributary.sink.routing.TargetRebuilds;
 import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.Store;
@@ -41,6 +42,7 @@ public final class ReplicaWriter implements AutoCloseable {
   private final Store store;
   private final KnownColumns columns;
   private final TargetRegistry targets;
+  private final TargetRebuilds rebuilds;
   private final WriteBatch batch;
   private final EffectRunner effects;
   private final RecordDispatcher dispatcher;
@@ -61,9 +63,11 @@ public final class ReplicaWriter implements AutoCloseable {
     this.store = new RetryingStore(direct, outages, time);
     this.columns = columns;
     this.targets = new TargetRegistry(store, config, time);
+    this.rebuilds = new TargetRebuilds(store, targets, config, time);
     BadRecords badRecords = new BadRecords(config.toleratesBadRecords(), reporter);
     this.batch = new WriteBatch(store, targets, badRecords, time);
-    this.effects = new EffectRunner(config, store, targets, batch, replicas.values(), time);
+    this.effects =
+        new EffectRunner(config, store, targets, rebuilds, batch, replicas.values(), time);
     InputFormat format = InputFormats.of(config, columns.filledFrom(targets::columnsOf));
     this.dispatcher =
         new RecordDispatcher(config, format, effects, new PartitionCountFence(store, batch, time));
@@ -100,6 +104,8 @@ public final class ReplicaWriter implements AutoCloseable {
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     if (time.elapsedMs() >= nextCheckMs) {
       requireNothingWiped();
+      rebuilds.advance(routes());
+      replicas.values().forEach(Replica::leaveFinishedRebuild);
       effects.releaseMissingRows();
       columns.refreshIfDue(targets::columnsOf);
       targets.forgetAllBut(routes());
@@ -142,5 +148,6 @@ public final class ReplicaWriter implements AutoCloseable {
     unclaimed.forEach(claim -> claim.giveUp(delayMs));
     replicas.clear();
     targets.forgetAllBut(List.of());
+    rebuilds.forgetAll();
   }
 }

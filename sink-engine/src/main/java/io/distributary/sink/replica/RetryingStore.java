@@ -9,7 +9,10 @@ import io.distributary.sink.metrics.OutageTimer;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.DisplacedRows;
+import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RowScan;
+import io.distributary.sink.store.Shapes;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
@@ -138,6 +141,41 @@ final class RetryingStore implements Store {
   @Override
   public void complete(Target target, DatasetPartition partition) {
     run(() -> store.complete(target, partition));
+  }
+
+  @Override
+  public void follow(Target target, Entity schema, DatasetPartition partition, Reach reach) {
+    run(() -> store.follow(target, schema, partition, reach));
+  }
+
+  @Override
+  public @Nullable String shape(Target target) {
+    return store.shape(target);
+  }
+
+  @Override
+  public boolean needsRebuild(Target target) {
+    return store.needsRebuild(target);
+  }
+
+  @Override
+  public void beginRebuild(Target target, Shapes shapes) {
+    run(() -> store.beginRebuild(target, shapes));
+  }
+
+  @Override
+  public boolean useShapes(Target target, Shapes shapes) {
+    return call(() -> store.useShapes(target, shapes));
+  }
+
+  @Override
+  public boolean finishRebuild(Target target, Shapes shapes, Permit permit) {
+    return call(() -> store.finishRebuild(target, shapes, permit));
+  }
+
+  @Override
+  public void reshapeInPlace(Target target, String from) {
+    run(() -> store.reshapeInPlace(target, from));
   }
 
   @Override

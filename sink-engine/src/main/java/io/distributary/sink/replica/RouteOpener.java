@@ -4,9 +4,14 @@ import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.sink.routing.Route;
+import io.distributary.sink.routing.TargetRebuilds;
 import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.state.PartitionState.Written;
+import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.state.SourceLocation;
+import io.distributary.sink.store.Shapes;
+import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,9 +26,11 @@ final class RouteOpener {
   }
 
   private final TargetRegistry targets;
+  private final TargetRebuilds rebuilds;
   private final WriteBatch batch;
 
-  RouteOpener(TargetRegistry targets, WriteBatch batch) {
+  RouteOpener(TargetRegistry targets, TargetRebuilds rebuilds, WriteBatch batch) {
+    this.rebuilds = rebuilds;
     this.targets = targets;
     this.batch = batch;
   }
@@ -34,8 +41,9 @@ final class RouteOpener {
    */
   void openSoleTarget(Replica replica) {
     try {
-      if (replica.state().written().size() == 1) {
-        Written sole = replica.state().written().get(0);
+      List<Written> written = replica.state().written();
+      if (written.size() == 1 || (written.size() > 1 && replica.state().dataset() != null)) {
+        Written sole = written.get(written.size() - 1);
         routeTo(replica, sole.source().location(), sole.topic());
       }
     } catch (BadRecordException noLongerAllowed) {
@@ -58,15 +66,44 @@ final class RouteOpener {
     SourceLocation source = SourceLocation.of(location);
     TopicPartition partition = replica.claim.partition;
     route = targets.open(source, topic, partition, replica.state().dataset());
+    rebuilds.join(route);
+    boolean hasWritten = replica.hasWritten(source);
     if (replica.noteWritingTo(route, topic)) {
       log.warn("{} was wiped or is new; rebuilding it from {}", route.target(), partition);
       batch.flush();
-      long offset = replica.checkpoint.position().offset();
-      batch.saveAfter(replica, replica.phase().onTargetWiped(source, offset));
-      replica.claim.giveUp(0);
-      throw new Rewound();
+      noteShare(replica, route, false);
+      throw rewind(replica, source);
+    }
+    if (missesShape(replica, route)) {
+      batch.flush();
+      noteShare(replica, route, hasWritten);
+      throw rewind(replica, source);
     }
     replica.routes.add(topic, route);
     return route;
+  }
+
+  /** Whether a rebuild has begun, or the one that the partition was filling is given up. */
+  private static boolean missesShape(Replica replica, Route route) {
+    Shapes shapes = route.state().shapesOrDefault();
+    RebuildShare share = replica.state().share();
+    return share == null ? shapes.rebuild() != null : share.rebuild() != shapes.newestId();
+  }
+
+  /** A partition whose state was reset or wiped may have left rows in the new shape before. */
+  private static void noteShare(Replica replica, Route route, boolean hasLeftNoRows) {
+    Shapes.Rebuild rebuild = route.state().shapesOrDefault().rebuild();
+    Position position = replica.checkpoint.position();
+    RebuildShare saved = replica.checkpoint.state().share();
+    Position served = saved == null || saved.servedBefore(position) ? position : saved.served();
+    long beganAt = hasLeftNoRows ? Position.UNKNOWN : 0;
+    replica.noteShare(rebuild == null ? null : new RebuildShare(rebuild.id(), served, beganAt));
+  }
+
+  private Rewound rewind(Replica replica, SourceLocation source) {
+    long offset = replica.checkpoint.position().offset();
+    batch.saveAfter(replica, replica.phase().onTargetWiped(source, offset));
+    replica.claim.giveUp(0);
+    return new Rewound();
   }
 }

@@ -3,6 +3,7 @@ package io.distributary.sink.replica;
 import io.distributary.protocol.Location;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.SourceLocation;
+import io.distributary.sink.store.Reach;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,6 +19,7 @@ final class RouteTable {
   private final Map<TopicSource, Route> open = new LinkedHashMap<>();
   private @Nullable Route last;
   private String lastTopic = "";
+  private Reach reach = Reach.SERVING;
 
   @Nullable Route find(Location location, String topic) {
     if (last == null || !last.writer().source().covers(location) || !topic.equals(lastTopic)) {
@@ -31,11 +33,24 @@ final class RouteTable {
     if (open.size() == MOST_OPEN) {
       open.remove(open.keySet().iterator().next());
     }
+    route.aimAt(reach);
     open.put(new TopicSource(topic, route.writer().source()), route);
   }
 
   Collection<Route> all() {
     return open.values();
+  }
+
+  boolean anyMerged() {
+    return open.values().stream().anyMatch(Route::isMerged);
+  }
+
+  /** For the routes that are open, and those that open later. */
+  void aimAt(Reach other) {
+    if (reach != other) {
+      reach = other;
+      open.values().forEach(route -> route.aimAt(other));
+    }
   }
 
   void clear() {

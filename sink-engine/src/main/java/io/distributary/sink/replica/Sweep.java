@@ -8,6 +8,7 @@ import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.state.RowHolders;
 import io.distributary.sink.state.TargetState.Grant;
 import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RejectedWritesException.Rejection;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
@@ -232,8 +233,12 @@ final class Sweep {
 
   private StaleRows remove(Replica replica, Route route, Judgement judgement) {
     if (!judgement.own.isEmpty()) {
+      // Rows that serve beside a rebuild may be newer than the snapshot that lacks them.
+      Reach reach = replica.state().share() == null ? Reach.SERVING : Reach.REBUILT;
       List<Write> deletes =
-          judgement.own.stream().map(row -> WriteMapper.deleteOf(row, route, replica)).toList();
+          judgement.own.stream()
+              .map(row -> WriteMapper.deleteOf(row, route, replica).reaching(reach))
+              .toList();
       List<StateChange> checks = Stream.ofNullable(judgement.permit).map(Permit::check).toList();
       List<Rejection> refused = batch.writeUnderLease(replica.checkpoint, route, deletes, checks);
       if (!refused.isEmpty()) {

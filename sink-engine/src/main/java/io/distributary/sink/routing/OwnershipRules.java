@@ -158,7 +158,8 @@ final class OwnershipRules {
       }
     }
     List<String> key = stored == null ? List.of() : stored.key();
-    return new TargetState(StateFormat.token(), identity, List.of(), Grant.NONE, key, null, null);
+    return new TargetState(
+        StateFormat.token(), identity, List.of(), Grant.NONE, key, null, null, null);
   }
 
   private static void requireSameDataset(TargetWriter writer, TargetWriter known, Target target) {

@@ -6,6 +6,7 @@ import io.distributary.sink.state.TargetState;
 import io.distributary.sink.state.TargetState.Grant;
 import io.distributary.sink.state.TargetWriter;
 import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Target;
@@ -19,6 +20,7 @@ public final class Route {
   private @Nullable Permit permit;
   private @Nullable Entity schema;
   private boolean confirmed;
+  private Reach reach = Reach.SERVING;
 
   /** A target's state, and the document that held it. */
   record SeenState(TargetState state, StateDocument document) {}
@@ -86,7 +88,7 @@ public final class Route {
     confirmed = true;
   }
 
-  private Permit asSeen() {
+  Permit asSeen() {
     return new Permit(StateFormat.id(target), seen.document);
   }
 
@@ -98,6 +100,18 @@ public final class Route {
     // The next record will likely bring this very instance.
     schema = other;
     return true;
+  }
+
+  Reach reach() {
+    return reach;
+  }
+
+  /** Says where the next schema goes. Another shape may lack the one that was last applied. */
+  public void aimAt(Reach other) {
+    if (reach != other) {
+      reach = other;
+      schema = null;
+    }
   }
 
   void defined(Entity applied) {

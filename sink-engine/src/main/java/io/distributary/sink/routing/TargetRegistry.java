@@ -175,7 +175,7 @@ public final class TargetRegistry {
     if (partition == null) {
       store.define(route.target(), schema, null);
     } else {
-      store.follow(route.target(), schema, partition);
+      store.follow(route.target(), schema, partition, route.reach());
     }
     // Before the state is read again: it may name a table that came and went meanwhile.
     noteCreated(List.of(route));
@@ -252,7 +252,7 @@ public final class TargetRegistry {
     }
   }
 
-  private void change(Route route, UnaryOperator<TargetState> change) {
+  void change(Route route, UnaryOperator<TargetState> change) {
     route.see(update(route.target(), stored -> change.apply(sameLife(route, stored))));
   }
 

@@ -43,7 +43,21 @@ public record PartitionState(
   public record Snapshot(long id, long generation, @Nullable Position restart) {}
 
   /** A target that this partition has written to, in the life that it had then. */
-  public record Written(SourceLocation source, String topic, String target, String life) {}
+  public record Written(
+      SourceLocation source,
+      String topic,
+      String target,
+      String life,
+      @JsonInclude(Include.NON_NULL) @Nullable RebuildShare share) {
+
+    public Written(SourceLocation source, String topic, String target, String life) {
+      this(source, topic, target, life, null);
+    }
+
+    public Written with(@Nullable RebuildShare other) {
+      return new Written(source, topic, target, life, other);
+    }
+  }
 
   /** Below {@code until}, only the records of one wiped target's source are applied. */
   public record Replay(SourceLocation source, long until) {}
@@ -86,6 +100,7 @@ public record PartitionState(
   public boolean fitsVersion1() {
     return (dataset == null || (dataset.identity() == null && dataset.partitionsSince() == 0))
         && unswept == 0
+        && RebuildShare.in(written) == null
         && unmendedOffset == null;
   }
 }

@@ -9,14 +9,19 @@ import io.distributary.base.TimeSource;
 import io.distributary.sink.store.Lease;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
+import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Target;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +39,9 @@ public final class StateFormat {
 
   /** What the ids of {@link RowHolders.ContestMark}s start with. */
   public static final String CONTESTED = "contested/";
+
+  /** What the id of a {@link PartitionState} ends in. */
+  public static final Pattern TOPIC_AND_PARTITION = Pattern.compile("([^/]+)/(\\d+)");
 
   private static final int VERSION = 2;
   private static final int ROW_HASH_BYTES = 18;
@@ -83,6 +91,35 @@ public final class StateFormat {
 
   public static String partitionsOf(String connector, String topic) {
     return partitionsOf(connector) + topic + "/";
+  }
+
+  /** The documents of all of a connector's partitions. */
+  public static Map<TopicPartition, StateDocument> partitionDocuments(
+      Store store, String connector) {
+    String prefix = partitionsOf(connector);
+    Map<TopicPartition, StateDocument> documents = new HashMap<>();
+    store
+        .readAll(prefix)
+        .forEach(
+            (id, document) -> {
+              // Otherwise it is of a connector whose name goes on after a slash.
+              Matcher rest = TOPIC_AND_PARTITION.matcher(id.substring(prefix.length()));
+              if (rest.matches()) {
+                documents.put(
+                    new TopicPartition(rest.group(1), Integer.parseInt(rest.group(2))), document);
+              }
+            });
+    return documents;
+  }
+
+  public static Map<TopicPartition, PartitionState> readPartitions(Store store, String connector) {
+    Map<TopicPartition, PartitionState> states = new HashMap<>();
+    partitionDocuments(store, connector)
+        .forEach(
+            (partition, document) ->
+                states.put(
+                    partition, read(id(connector, partition), document, PartitionState.class)));
+    return states;
   }
 
   public static String contestMarksOf(String merge) {

@@ -2,6 +2,7 @@ package io.distributary.sink.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import io.distributary.sink.store.Shapes;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param founder the label of the writer that had the target to itself from when it was empty or
  *     handed over, so that rows with no {@link RowHolders} are its own
  * @param merge set once a second table is mirrored into the target
+ * @param shapes null for the default
  */
 public record TargetState(
     String life,
@@ -25,7 +27,8 @@ public record TargetState(
     Grant grant,
     List<String> key,
     @JsonInclude(Include.NON_NULL) @Nullable String founder,
-    @JsonInclude(Include.NON_NULL) @Nullable Merge merge)
+    @JsonInclude(Include.NON_NULL) @Nullable Merge merge,
+    @JsonInclude(Include.NON_NULL) @Nullable Shapes shapes)
     implements StoredState {
   /** The right of a target's only writer to sweep it. */
   public enum Grant {
@@ -52,25 +55,43 @@ public record TargetState(
   }
 
   public TargetState withFeeds(List<TargetWriter> others, Grant newGrant) {
-    return new TargetState(life, identity, List.copyOf(others), newGrant, key, founder, merge);
+    return new TargetState(
+        life, identity, List.copyOf(others), newGrant, key, founder, merge, shapes);
   }
 
   public TargetState withIdentity(@Nullable String other) {
-    return new TargetState(life, other, feeds, grant, key, founder, merge);
+    return new TargetState(life, other, feeds, grant, key, founder, merge, shapes);
   }
 
   public TargetState withKey(List<String> other) {
-    return new TargetState(life, identity, feeds, grant, other, founder, merge);
+    return new TargetState(life, identity, feeds, grant, other, founder, merge, shapes);
   }
 
   public TargetState withMerge(@Nullable String itsFounder, @Nullable Merge other) {
-    return new TargetState(life, identity, feeds, grant, key, itsFounder, other);
+    return new TargetState(life, identity, feeds, grant, key, itsFounder, other, shapes);
+  }
+
+  public TargetState withShapes(Shapes others) {
+    Shapes stored = others.equals(Shapes.DEFAULT) ? null : others;
+    return new TargetState(life, identity, feeds, grant, key, founder, merge, stored);
+  }
+
+  public Shapes shapesOrDefault() {
+    return shapes == null ? Shapes.DEFAULT : shapes;
+  }
+
+  /** Whether the snapshots that this connector reads hold every row that the target may have. */
+  public boolean canBeRebuiltBy(String connector) {
+    return (grant != Grant.NONE || (merge != null && founder != null))
+        && feeds.stream()
+            .allMatch(feed -> feed.writesDataset() && feed.connector().equals(connector));
   }
 
   @Override
   public boolean fitsVersion1() {
     return founder == null
         && merge == null
+        && shapes == null
         && feeds.stream()
             .allMatch(feed -> feed.datasetIdentity() == null && feed.eventTopic() == null);
   }

@@ -72,6 +72,56 @@ public interface Store extends AutoCloseable {
    */
   void define(Target target, Entity schema, @Nullable Dataset dataset);
 
+  /** As {@link #follow}, for a store that has {@link #shape shapes}. */
+  default void follow(Target target, Entity schema, DatasetPartition partition, Reach reach) {
+    follow(target, schema, partition);
+  }
+
+  /**
+   * How the settings want the target's rows laid out: empty for the default, and null in a store
+   * that has only one way. A target that has another shape is rebuilt beside the rows that serve.
+   * It does no I/O.
+   */
+  default @Nullable String shape(Target target) {
+    return null;
+  }
+
+  /** Whether a schema has asked for more than the newest shape can give. It does no I/O. */
+  default boolean needsRebuild(Target target) {
+    return false;
+  }
+
+  /**
+   * Makes room for the rebuild, without rows. Idempotent, and safe beside other tasks doing the
+   * same. It may take the place of a rebuild that was not finished.
+   */
+  default void beginRebuild(Target target, Shapes shapes) {}
+
+  /**
+   * Says which shapes to write in, before the first write and at each check. From here on, {@link
+   * #scan} is of the newest. Returns false if the rebuild's rows are lost, so that another begins.
+   */
+  default boolean useShapes(Target target, Shapes shapes) {
+    return true;
+  }
+
+  /**
+   * Lets the rebuilt rows serve, and removes those in other shapes. {@link #identify} gives the
+   * same before and after. Idempotent, and safe beside other tasks doing the same. Returns false to
+   * be called again at the next check.
+   */
+  default boolean finishRebuild(Target target, Shapes shapes, Permit permit) {
+    return true;
+  }
+
+  /**
+   * Gives the target the settings' shape where it cannot be rebuilt: it has rows that no snapshot
+   * would bring again. It may take the place of a rebuild that was not finished.
+   *
+   * @throws io.distributary.base.SettingException if that would need a rebuild
+   */
+  default void reshapeInPlace(Target target, String from) {}
+
   /** As {@link #define}, for a dataset. The partition's earlier writes have all been applied. */
   default void follow(Target target, Entity schema, DatasetPartition partition) {
     define(target, schema, partition.dataset());

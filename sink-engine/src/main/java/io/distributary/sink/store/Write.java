@@ -27,7 +27,24 @@ public record Write(
     Set<String> jsonNulls,
     Lease lease,
     @Nullable Dataset dataset,
-    @Nullable Permit permit) {
+    @Nullable Permit permit,
+    Reach reach) {
+
+  /** A write of a partition that takes part in no rebuild. */
+  public Write(
+      Target target,
+      Action action,
+      Entity entity,
+      @Nullable String id,
+      @Nullable Key key,
+      @Nullable Expiry expiry,
+      Set<String> jsonNulls,
+      Lease lease,
+      @Nullable Dataset dataset,
+      @Nullable Permit permit) {
+    this(target, action, entity, id, key, expiry, jsonNulls, lease, dataset, permit, Reach.SERVING);
+  }
+
   /** A write that may remove no row but its own. */
   public Write(
       Target target,
@@ -43,17 +60,25 @@ public record Write(
   }
 
   public Write withPermit(@Nullable Permit other) {
-    return new Write(target, action, entity, id, key, expiry, jsonNulls, lease, dataset, other);
+    return new Write(
+        target, action, entity, id, key, expiry, jsonNulls, lease, dataset, other, reach);
+  }
+
+  public Write reaching(Reach other) {
+    return new Write(
+        target, action, entity, id, key, expiry, jsonNulls, lease, dataset, permit, other);
   }
 
   /** A put of the row that this write names. */
   public Write asPut(Row row, Set<String> itsJsonNulls) {
-    return new Write(target, Action.PUT, row, id, key, null, itsJsonNulls, lease, dataset);
+    return new Write(
+        target, Action.PUT, row, id, key, null, itsJsonNulls, lease, dataset, null, reach);
   }
 
   /** A delete of the row that this write names. */
   public Write asDelete() {
-    return new Write(target, Action.DELETE, Entity.NONE, id, key, null, Set.of(), lease, dataset);
+    return new Write(
+        target, Action.DELETE, Entity.NONE, id, key, null, Set.of(), lease, dataset, null, reach);
   }
 
   /** Whether the row's earlier state makes no difference to its state afterwards. */
