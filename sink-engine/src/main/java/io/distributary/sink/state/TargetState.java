@@ -76,6 +76,12 @@ public record TargetState(
     return new TargetState(life, identity, feeds, grant, key, founder, merge, stored);
   }
 
+  /** The same target, whose writers must all start over as if it had been wiped. */
+  public TargetState inNewLife() {
+    return new TargetState(
+        StateFormat.token(), identity, feeds, grant, key, founder, merge, shapes);
+  }
+
   public Shapes shapesOrDefault() {
     return shapes == null ? Shapes.DEFAULT : shapes;
   }
