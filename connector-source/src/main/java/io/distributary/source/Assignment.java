@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.distributary.jdbc.TableName;
 import io.distributary.protocol.Key;
+import io.distributary.source.config.DatasetSettings;
 import io.distributary.source.config.SourceConfig;
-import io.distributary.source.config.ViewSpec;
 import io.distributary.source.dataset.DatasetSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -75,8 +74,7 @@ final class Assignment {
   }
 
   static List<DatasetSpec> list(SourceConfig config) {
-    Map<String, ViewSpec> views =
-        config.views().stream().collect(Collectors.toMap(ViewSpec::name, view -> view));
+    Map<String, DatasetSettings> settings = config.datasets();
     return read(config, LIST, new TypeReference<TreeMap<String, List<String>>>() {})
         .entrySet()
         .stream()
@@ -85,7 +83,7 @@ final class Assignment {
                 new DatasetSpec(
                     each.getKey(),
                     new TableName(each.getValue().get(0), each.getValue().get(1)),
-                    views.get(each.getKey())))
+                    settings.get(each.getKey())))
         .toList();
   }
 

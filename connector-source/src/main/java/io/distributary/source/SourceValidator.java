@@ -13,6 +13,7 @@ import io.distributary.source.catalog.ColumnFilter;
 import io.distributary.source.catalog.DatasetFinder;
 import io.distributary.source.catalog.LayoutResolver;
 import io.distributary.source.catalog.MissingTableException;
+import io.distributary.source.config.DatasetSettings;
 import io.distributary.source.config.MetadataConnection;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.SourcePools;
@@ -99,7 +100,8 @@ final class SourceValidator {
   }
 
   private void checkServers() {
-    if (config.names(SourceConfig.TABLES_INCLUDE).isEmpty() && config.views().isEmpty()) {
+    if (config.names(SourceConfig.TABLES_INCLUDE).isEmpty()
+        && config.names(SourceConfig.DATASETS).isEmpty()) {
       throw new SettingException(
           SourceConfig.TABLES_INCLUDE, "name the tables to publish, or list views in datasets");
     }
@@ -114,6 +116,7 @@ final class SourceValidator {
       }
     }
     List<DatasetSpec> datasets = catalog.all();
+    validation.check(() -> requireKeysUsed(datasets));
     datasets.forEach(dataset -> validation.check(() -> layouts.put(dataset, layout(dataset))));
     if (layouts.size() == datasets.size()) {
       checkExclusions(catalog);
@@ -142,6 +145,18 @@ final class SourceValidator {
           });
     } catch (MissingTableException e) {
       throw dataset.refusal(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void requireKeysUsed(List<DatasetSpec> datasets) {
+    for (DatasetSettings settings : config.datasets().values()) {
+      if (datasets.stream().noneMatch(dataset -> dataset.name().equals(settings.name()))) {
+        throw settings.refusal(
+            DatasetSettings.KEY,
+            "there is no dataset "
+                + settings.name()
+                + "; name a table of tables.include, or list the dataset in datasets");
+      }
     }
   }
 

@@ -40,7 +40,7 @@ class ValidationTest {
           tables.include           | ' '         | tables.include      | name the tables
           tables.exclude           | typo        | tables.exclude      | matches no table
           columns.exclude          | pasword     | columns.exclude     | matches no column
-          columns.exclude          | id          | columns.exclude     | primary key
+          columns.exclude          | id          | columns.exclude     | matches the key [id]
           capture                  | table       | capture             | distributary triggers
           topic.replication.factor | 3           | topic.prefix        | replication factor
           topic.config.cleanup.policy | compact  | topic.config.cleanup.policy | compaction

@@ -283,7 +283,7 @@ class ViewsTest {
     refused("SELECT id FROM games GROUP BY id WITH ROLLUP", "", "query", "ROLLUP");
     refused("SELECT id FROM games FOR UPDATE", "", "query", "FOR UPDATE");
     refused("SELECT id, 1--(SELECT COUNT(*) FROM tags) n FROM games", "", "query", "tags");
-    refused("SELECT title FROM games", "", "query", "must select the primary key [id]");
+    refused("SELECT title FROM games", "", "query", "must select the key [id]");
     refused("SELECT g.id, COUNT(*) n" + join, watch, "query", "GROUP BY [games.id]");
     refused(
         "SELECT g.id, COUNT(*) n" + join + " GROUP BY r.game_id",

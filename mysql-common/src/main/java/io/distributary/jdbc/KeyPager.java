@@ -7,38 +7,56 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Walks a table in the order of its primary key, a page at a time, whatever the key's types. */
+/** Walks a table in the order of a unique key, a page at a time, whatever the key's types. */
 public final class KeyPager {
+  public static final String PRIMARY = "PRIMARY";
+
   private KeyPager() {}
 
   /**
-   * The SELECT for one page.
+   * The SELECT for one page by the primary key.
    *
    * @param after the {@link ColumnReader#text} of each key column of the last row of the page
    *     before, in the key's order; empty for the first page
    */
   public static String page(
       TableDescription table, String selectList, List<String> after, int rows) {
+    return page(
+        table.name(),
+        new TableDescription.UniqueIndex(PRIMARY, table.primaryKey(), false),
+        selectList,
+        after,
+        rows);
+  }
+
+  /** The same by any unique index of non-null columns. */
+  public static String page(
+      TableName table,
+      TableDescription.UniqueIndex index,
+      String selectList,
+      List<String> after,
+      int rows) {
     String order =
-        table.primaryKey().stream()
+        index.parts().stream()
             .map(part -> part.column().quoted() + (part.descending() ? " DESC" : ""))
             .collect(Collectors.joining(","));
-    return "SELECT %s FROM %s FORCE INDEX (PRIMARY)%s ORDER BY %s LIMIT %s"
+    return "SELECT %s FROM %s FORCE INDEX (%s)%s ORDER BY %s LIMIT %s"
         .formatted(
             selectList,
-            table.name().quoted(),
-            after.isEmpty() ? "" : " WHERE " + beyond(table, after),
+            table.quoted(),
+            Sql.quote(index.name()),
+            after.isEmpty() ? "" : " WHERE " + beyond(index.parts(), after),
             order,
             rows);
   }
 
   // Spelled out, since MariaDB scans the whole index for (a, b) > (1, 2).
-  private static String beyond(TableDescription table, List<String> key) {
+  private static String beyond(List<KeyPart> parts, List<String> key) {
+    List<Column> columns = parts.stream().map(KeyPart::column).toList();
     StringJoiner alternatives = new StringJoiner(" OR ");
     for (int i = 0; i < key.size(); i++) {
-      String same = KeyPredicates.equal("", table.keyColumns().subList(0, i), key);
-      alternatives.add(
-          (i == 0 ? "" : same + " AND ") + beyond(table.primaryKey().get(i), key.get(i)));
+      String same = KeyPredicates.equal("", columns.subList(0, i), key);
+      alternatives.add((i == 0 ? "" : same + " AND ") + beyond(parts.get(i), key.get(i)));
     }
     return alternatives.toString();
   }

@@ -11,6 +11,7 @@ import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.dataset.EncodedRow;
+import io.distributary.source.dataset.RootKey;
 import io.distributary.source.dataset.TableRowEncoder;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.Collection;
@@ -55,6 +56,7 @@ final class TableModel {
     this.layout =
         new DatasetLayout(
             description,
+            RootKey.primaryOf(description),
             null,
             List.of(ID),
             new TableRowEncoder(table, COLUMNS, List.of(ID)),

@@ -21,7 +21,7 @@ public final class ColumnFilter {
                 || glob.matches(table + "." + column.name())));
   }
 
-  static List<Column> published(TableDescription table, List<String> patterns) {
+  static List<Column> published(TableDescription table, List<Column> key, List<String> patterns) {
     List<Column> published = new ArrayList<>(table.columns());
     for (String pattern : patterns) {
       List<Column> excluded =
@@ -36,10 +36,11 @@ public final class ColumnFilter {
       }
       published.removeAll(excluded);
     }
-    if (!published.containsAll(table.keyColumns())) {
+    if (!published.containsAll(key)) {
       throw new SettingException(
           SourceConfig.COLUMNS_EXCLUDE,
-          "matches the primary key of " + table.name() + ", which every message needs");
+          "matches the key %s of %s, which every message needs"
+              .formatted(Column.names(key), table.name()));
     }
     return published;
   }

@@ -8,6 +8,7 @@ import io.distributary.jdbc.MySqlUrl;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableCatalog;
 import io.distributary.jdbc.TableName;
+import io.distributary.source.config.DatasetSettings;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.DatasetSpec;
 import java.sql.Connection;
@@ -37,7 +38,8 @@ public final class DatasetFinder {
     this.db = MySqlUrl.parse(config.connection()).database().orElse("");
     boolean elsewhere =
         config.names(SourceConfig.TABLES_INCLUDE).stream().anyMatch(name -> name.contains("."))
-            || config.views().stream().anyMatch(view -> view.table().contains("."));
+            || config.datasets().values().stream()
+                .anyMatch(dataset -> dataset.table().contains("."));
     if (db.isEmpty() && !elsewhere) {
       throw new SettingException(
           ConnectionSettings.URL,
@@ -73,7 +75,7 @@ public final class DatasetFinder {
 
   /**
    * Tells {@code onClash} of datasets that would share a topic, and goes on. Of two with one name
-   * it keeps the view. Two with different names both stay, and the topic goes to the first to
+   * it keeps the listed one. Two with different names both stay, and the topic goes to the first to
    * start.
    */
   public List<DatasetSpec> all(Consumer<SettingException> onClash) {
@@ -84,11 +86,20 @@ public final class DatasetFinder {
     config.names(SourceConfig.TABLES_EXCLUDE).stream()
         .map(this::matching)
         .forEach(tables::removeAll);
+    Map<String, DatasetSettings> settings = config.datasets();
+    List<DatasetSpec> listed =
+        settings.values().stream()
+            .filter(DatasetSettings::isListed)
+            .map(own -> new DatasetSpec(own.name(), named(own.table()), own))
+            .toList();
+    // A table that is listed under its own name is one dataset, however often it is named.
+    listed.stream()
+        .filter(dataset -> dataset.view() == null && dataset.name().equals(nameOf(dataset.table())))
+        .forEach(dataset -> tables.remove(dataset.table()));
     List<DatasetSpec> found = new ArrayList<>();
-    tables.forEach(table -> found.add(new DatasetSpec(nameOf(table), table, null)));
-    config
-        .views()
-        .forEach(view -> found.add(new DatasetSpec(view.name(), named(view.table()), view)));
+    tables.forEach(
+        table -> found.add(new DatasetSpec(nameOf(table), table, settings.get(nameOf(table)))));
+    found.addAll(listed);
     Set<String> topics = new HashSet<>();
     Map<String, DatasetSpec> byName = new TreeMap<>();
     for (DatasetSpec dataset : found) {
@@ -139,9 +150,11 @@ public final class DatasetFinder {
 
   private SettingException clashOf(DatasetSpec dataset) {
     return new SettingException(
-        dataset.view() == null ? SourceConfig.TABLES_INCLUDE : SourceConfig.DATASETS,
+        config.names(SourceConfig.DATASETS).contains(dataset.name())
+            ? SourceConfig.DATASETS
+            : SourceConfig.TABLES_INCLUDE,
         "two datasets would share the topic "
             + config.topicOf(dataset.name())
-            + "; rename the view, or use tables.exclude");
+            + "; rename the one in datasets, or use tables.exclude");
   }
 }

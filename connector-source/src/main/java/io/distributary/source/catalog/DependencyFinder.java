@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a dataset depends on in each table that it watches. */
@@ -96,6 +97,7 @@ final class DependencyFinder {
     List<Column> columns = new ArrayList<>();
     watches.stream()
         .filter(watch -> watch.table().name().equals(table.name()))
+        .flatMap(watch -> Stream.concat(Stream.of(watch), Stream.ofNullable(watch.byLoggedKey())))
         .forEach(watch -> columns.addAll(watch.columns()));
     cascading(table).forEach(key -> columns.addAll(table.columnsNamed(key.columns())));
     tables.values().stream()

@@ -11,6 +11,7 @@ import io.distributary.source.config.ViewSpec;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.dataset.JoinPath;
+import io.distributary.source.dataset.RootKey;
 import io.distributary.source.dataset.RowEncoder;
 import io.distributary.source.dataset.StagingRowEncoder;
 import io.distributary.source.dataset.TableRowEncoder;
@@ -34,6 +35,7 @@ public final class LayoutResolver {
   private final ServerInfo server;
   private final DatasetTables tables;
   private final TableDescription root;
+  private final RootKey rootKey;
 
   /** The watch on each table that is read, with that table's path from the root. */
   private final Map<WatchedColumns, JoinPath> watched = new LinkedHashMap<>();
@@ -46,9 +48,25 @@ public final class LayoutResolver {
     this.server = ServerInfo.of(connection);
     this.tables = new DatasetTables(connection, server.foldsTableNames());
     this.root = tables.get(dataset.table());
+    if (root.engine().isEmpty()) {
+      throw dataset.refusal(
+          root.name() + " is an SQL view; give its query as a view under datasets");
+    }
+    TableIndexes indexes = new TableIndexes(connection, root);
+    this.rootKey =
+        KeyChoice.of(dataset.settings(), root, indexes)
+            .orElseThrow(
+                () ->
+                    dataset.refusal(
+                        "the table "
+                            + root.name()
+                            + " has no primary key, and no unique key of non-null columns; add one, or list the table in tables.exclude"));
     watched.put(
         new WatchedColumns(
-            root, root.keyColumns(), WatchedColumns.On.ANY_CHANGE, new WatchedColumns.Keys()),
+            root,
+            rootKey.columns(),
+            WatchedColumns.On.ANY_CHANGE,
+            new WatchedColumns.Keys(byLoggedKey(indexes))),
         JoinPath.root(root));
   }
 
@@ -60,7 +78,7 @@ public final class LayoutResolver {
           dataset.table() + " is the server's or Distributary's own, and cannot be published");
     }
     LayoutResolver resolver = new LayoutResolver(dataset, config, connection);
-    resolver.requireKey();
+
     ViewSpec view = dataset.view();
     return view == null ? resolver.ofTable() : resolver.ofView(view);
   }
@@ -68,22 +86,26 @@ public final class LayoutResolver {
   private DatasetLayout ofTable() throws SQLException {
     Optional<Staging> staging = Staging.of(root);
     if (staging.isPresent()) {
+      if (!rootKey.columns().equals(root.keyColumns())) {
+        throw dataset.refusal(
+            root.name() + " is a staging table, which keeps its own key; remove the dataset's key");
+      }
       return ofRoot(new StagingRowEncoder(staging.get(), root, connection));
     }
     List<Column> published =
-        ColumnFilter.published(root, config.names(SourceConfig.COLUMNS_EXCLUDE));
+        ColumnFilter.published(root, rootKey.columns(), config.names(SourceConfig.COLUMNS_EXCLUDE));
     Optional<String> unsteady = unsteadyColumn(root, published::contains);
     if (unsteady.isPresent()) {
       throw dataset.refusal(unsteady.get() + "; list it in columns.exclude");
     }
-    return ofRoot(new TableRowEncoder(root.name(), published, root.keyColumns()));
+    return ofRoot(new TableRowEncoder(dataset.location(), published, rootKey.columns()));
   }
 
   private DatasetLayout ofRoot(RowEncoder format) throws SQLException {
     Set<Column> published = Set.copyOf(format.columns());
     return layout(
         null,
-        root.keyColumns(),
+        rootKey.columns(),
         format,
         (table, column) -> table.name().equals(root.name()) && published.contains(column));
   }
@@ -95,7 +117,8 @@ public final class LayoutResolver {
     List<ViewScope> scopes = ViewScope.allOf(view, query, db, tables);
     String sql = server.mariaDb() ? query.forMariaDb() : view.query();
     ViewColumns columns =
-        new ViewColumns(view, scopes.get(0), root, ViewColumns.probe(view, sql, connection));
+        new ViewColumns(
+            view, scopes.get(0), root, rootKey.columns(), ViewColumns.probe(view, sql, connection));
     columns.requireGroupedByKey(query.aggregates());
     List<ViewScope.TableUse> uses = scopes.stream().flatMap(scope -> scope.uses.stream()).toList();
     UsedColumns used = new UsedColumns(query, scopes);
@@ -109,8 +132,12 @@ public final class LayoutResolver {
     wide.putAll(ViewWatches.of(view, columns.root, uses, connection));
     watched.clear();
     wide.forEach((watch, path) -> watched.put(used.narrow(watch), path));
-    TableName name = new TableName(root.name().db(), dataset.name());
-    return layout(sql, columns.key, new TableRowEncoder(name, columns.all, columns.key), used::has);
+
+    return layout(
+        sql,
+        columns.key,
+        new TableRowEncoder(dataset.location(), columns.all, columns.key),
+        used::has);
   }
 
   private DatasetLayout layout(
@@ -132,6 +159,7 @@ public final class LayoutResolver {
     }
     return new DatasetLayout(
         root,
+        rootKey,
         query,
         key,
         format,
@@ -148,17 +176,18 @@ public final class LayoutResolver {
             .find());
   }
 
-  private void requireKey() {
-    if (root.engine().isEmpty()) {
-      throw dataset.refusal(
-          root.name() + " is an SQL view; give its query as a view under datasets");
+  /** Null if every row image has the key. */
+  private @Nullable WatchedColumns byLoggedKey(TableIndexes indexes) {
+    List<Column> logged = indexes.loggedKey();
+    if (config.capture() != SourceConfig.CaptureMode.BINLOG
+        || logged.containsAll(rootKey.columns())) {
+      return null;
     }
-    if (root.primaryKey().isEmpty()) {
-      throw dataset.refusal(
-          "the table "
-              + root.name()
-              + " has no primary key; add one, or list the table in tables.exclude");
-    }
+    return new WatchedColumns(
+        root,
+        logged,
+        WatchedColumns.On.ANY_CHANGE,
+        new WatchedColumns.Lookup(JoinPath.root(root), logged));
   }
 
   private void requireWatchable(WatchedColumns watch) {

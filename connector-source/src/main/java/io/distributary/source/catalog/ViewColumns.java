@@ -33,11 +33,18 @@ final class ViewColumns {
 
   private final ViewSpec view;
   private final ViewScope scope;
+  private final List<Column> rootKey;
 
   /** The result columns that are just a table's column, by name. */
   private final Map<String, TableColumn> plain = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  ViewColumns(ViewSpec view, ViewScope scope, TableDescription rootTable, List<Column> probed) {
+  ViewColumns(
+      ViewSpec view,
+      ViewScope scope,
+      TableDescription rootTable,
+      List<Column> rootKey,
+      List<Column> probed) {
+    this.rootKey = rootKey;
     this.view = view;
     this.scope = scope;
     scope.select.getSelectItems().forEach(this::notePlain);
@@ -50,8 +57,8 @@ final class ViewColumns {
                 () ->
                     view.refusal(
                         ViewSpec.QUERY,
-                        "must select the primary key "
-                            + Column.names(rootTable.keyColumns())
+                        "must select the key "
+                            + Column.names(rootKey)
                             + " of "
                             + rootTable.name()));
     Set<String> json = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -146,8 +153,8 @@ final class ViewColumns {
     }
   }
 
-  private static List<TableColumn> keyOf(TableUse use) {
-    return use.table.keyColumns().stream().map(column -> new TableColumn(use, column)).toList();
+  private List<TableColumn> keyOf(TableUse use) {
+    return rootKey.stream().map(column -> new TableColumn(use, column)).toList();
   }
 
   private static String widest(ResultSetMetaData result, int column) throws SQLException {

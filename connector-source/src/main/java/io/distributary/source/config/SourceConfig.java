@@ -101,7 +101,8 @@ public final class SourceConfig extends AbstractConfig {
             ConfigDef.Type.LIST,
             "",
             Importance.MEDIUM,
-            "The names of views. Each takes dataset.NAME.table (the root table), dataset.NAME.query,"
+            "The names of datasets that have settings of their own: dataset.NAME.table (the table, or"
+                + " a view's root table) and dataset.NAME.key (the key's columns). A view also takes dataset.NAME.query,"
                 + " dataset.NAME.watch (links such as reviews.game_id=games.id) and"
                 + " dataset.NAME.json.columns (result columns that hold JSON).")
         .define(
@@ -219,8 +220,9 @@ public final class SourceConfig extends AbstractConfig {
     return getList(setting).stream().filter(name -> !name.isBlank()).distinct().toList();
   }
 
-  public List<ViewSpec> views() {
-    return ViewSpec.all(names(DATASETS), texts(ViewSpec.PREFIX));
+  /** By name. */
+  public Map<String, DatasetSettings> datasets() {
+    return DatasetSettings.all(names(DATASETS), texts(DatasetSettings.PREFIX));
   }
 
   public CaptureMode capture() {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a dataset is read and watched, for as long as its tables keep these definitions.
  *
- * @param root the table whose primary key is the dataset's key
+ * @param root the table whose key is the dataset's key
  * @param query a view's SELECT, or null to read the root table
  * @param key the columns of {@code format} that hold the root's key, in the key's order
  * @param watches first the one on the root's key
@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DatasetLayout(
     TableDescription root,
+    RootKey rootKey,
     @Nullable String query,
     List<Column> key,
     RowEncoder format,
@@ -43,6 +44,7 @@ public record DatasetLayout(
 
   public DatasetLayout(
       TableDescription root,
+      RootKey rootKey,
       @Nullable String query,
       List<Column> key,
       RowEncoder format,
@@ -52,6 +54,7 @@ public record DatasetLayout(
       Map<TableName, TableDependency> dependencies) {
     this(
         root,
+        rootKey,
         query,
         key,
         format,
@@ -63,7 +66,7 @@ public record DatasetLayout(
             query,
             schemaText(format),
             // A snapshot is resumed in this order.
-            root.primaryKey().stream()
+            rootKey.index().parts().stream()
                 .map(
                     part -> Digest.of(part.column().name(), part.prefixLength(), part.descending()))
                 .toList(),

@@ -2,7 +2,6 @@ package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
-import io.distributary.jdbc.KeyPager;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
@@ -160,7 +159,7 @@ public final class DatasetReader implements DatasetRows {
   private Page rangePage(Connection connection, List<String> after, int limit) throws SQLException {
     BoundedRead read = new BoundedRead(layout.format(), scanner, keyCells, null);
     try {
-      fetch(connection, KeyPager.page(layout.root(), selectList, after, limit), read, limit);
+      fetch(connection, pageSql(selectList, after, limit), read, limit);
     } catch (SQLException e) {
       requireFaultOfRows(connection, e);
       trustedRows = Math.max(1, limit / 2);
@@ -174,8 +173,7 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private Page keyedPage(Connection connection, List<String> after, int limit) throws SQLException {
-    List<List<String>> keys =
-        scanner.keys(connection, KeyPager.page(layout.root(), rootKeyList(""), after, limit));
+    List<List<String>> keys = scanner.keys(connection, pageSql(rootKeyList(""), after, limit));
     if (keys.isEmpty()) {
       return new Page(List.of(), after, 0, true);
     }
@@ -220,7 +218,7 @@ public final class DatasetReader implements DatasetRows {
             .formatted(
                 rootKeyList(""),
                 layout.root().name().quoted(),
-                KeyPredicates.anyOf("", layout.root().keyColumns(), keys));
+                KeyPredicates.anyOf("", layout.rootKey().columns(), keys));
     BoundedRead failed = new BoundedRead(layout.format(), scanner, keyCells, new HashMap<>());
     for (List<String> key : scanner.keys(connection, ownKey)) {
       failed.withhold(key, fault);
@@ -279,6 +277,10 @@ public final class DatasetReader implements DatasetRows {
         });
   }
 
+  private String pageSql(String selected, List<String> after, int limit) {
+    return layout.rootKey().page(layout.root().name(), selected, after, limit);
+  }
+
   private String fromWhere(Collection<List<String>> keys) {
     return " FROM " + from() + " WHERE " + KeyPredicates.anyOf("", layout.key(), keys);
   }
@@ -299,7 +301,7 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private String rootKeyList(String qualifier) {
-    return KeyCells.selectList(qualifier, layout.root().keyColumns());
+    return KeyCells.selectList(qualifier, layout.rootKey().columns());
   }
 
   private static String selectList(List<Column> columns, List<Column> key) {

@@ -4,6 +4,7 @@ import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some columns of a table, and what their values in a changed row mean for a dataset.
@@ -28,8 +29,17 @@ public record WatchedColumns(
   /** What the values lead to. */
   public sealed interface Effect {}
 
-  /** They are the dataset's key. */
-  public record Keys() implements Effect {}
+  /**
+   * They are the dataset's key.
+   *
+   * @param byLoggedKey if a minimal row image can lack them, the watch that finds them by what it
+   *     has
+   */
+  public record Keys(@Nullable WatchedColumns byLoggedKey) implements Effect {
+    public Keys() {
+      this(null);
+    }
+  }
 
   /** The keys are those of the root rows that join a row of {@code path} with these values. */
   public record Lookup(JoinPath path, List<Column> columns) implements Effect {}
@@ -50,8 +60,19 @@ public record WatchedColumns(
     return on != On.ANY_CHANGE;
   }
 
+  /** See {@link Keys#byLoggedKey}. */
+  public @Nullable WatchedColumns byLoggedKey() {
+    return effect instanceof Keys keys && !isOnParent() ? keys.byLoggedKey() : null;
+  }
+
+  /** Whether it is this watch that the other's values were captured for. */
+  public boolean accepts(WatchedColumns other) {
+    WatchedColumns byLoggedKey = byLoggedKey();
+    return other.isLike(this) || (byLoggedKey != null && other.isLike(byLoggedKey));
+  }
+
   /** Whether values that were captured for the other watch can be used for this one. */
-  public boolean isLike(WatchedColumns other) {
+  private boolean isLike(WatchedColumns other) {
     return equals(other)
         || (columns.size() == other.columns.size()
             && IntStream.range(0, columns.size())

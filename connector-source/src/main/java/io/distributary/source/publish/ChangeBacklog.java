@@ -47,7 +47,7 @@ final class ChangeBacklog {
     changeRows.addAll(changes.changeRows());
     changes.forEach(
         (watch, values) -> {
-          if (watches.stream().noneMatch(watch::isLike) || values.isEmpty()) {
+          if (watches.stream().noneMatch(own -> own.accepts(watch)) || values.isEmpty()) {
             return;
           }
           if (watch.effect() instanceof WatchedColumns.Lookup lookup) {

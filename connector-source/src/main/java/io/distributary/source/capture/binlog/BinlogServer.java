@@ -6,6 +6,7 @@ import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableCatalog;
 import io.distributary.jdbc.TableName;
+import io.distributary.source.catalog.TableIndexes;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.WatchedColumns;
@@ -61,8 +62,12 @@ public final class BinlogServer {
     List<WatchedColumns> watches =
         layouts.stream().flatMap(layout -> layout.watches().stream()).toList();
     for (WatchedColumns watch : watches) {
-      if (!watch.table().keyColumns().containsAll(watch.columns())
-          && "MINIMAL".equals(variables.get("binlog_row_image"))) {
+      if ("MINIMAL".equals(variables.get("binlog_row_image"))
+          && watch.byLoggedKey() == null
+          && !watch.table().keyColumns().containsAll(watch.columns())
+          && !new TableIndexes(connection, watch.table())
+              .loggedKey()
+              .containsAll(watch.columns())) {
         throw refusal(
             "the binlog lacks the watched columns "
                 + Column.names(watch.columns())

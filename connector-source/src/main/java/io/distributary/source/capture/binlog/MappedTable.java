@@ -55,7 +55,17 @@ final class MappedTable {
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Watch(Subscription subscription, int[] positions, int[] used) {}
+  private record Watch(
+      Subscription subscription, int[] positions, int[] used, @Nullable ByLoggedKey byLoggedKey) {}
+
+  /**
+   * For images that lack a key.
+   *
+   * @param present finds the key that the row has now
+   * @param lost reports that it had another, which only an earlier read view can name
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record ByLoggedKey(int[] positions, Subscription present, Subscription lost) {}
 
   /** From the rest of a table map. Throws a RuntimeException if it does not fit the watches. */
   MappedTable(EventBytes map, List<Subscription> subscriptions, @Nullable LinkedTable linkedTable) {
@@ -134,7 +144,27 @@ final class MappedTable {
         throw new IllegalArgumentException("old temporal format");
       }
     }
-    return new Watch(subscription, decode(watch.columns()), positionsOf(watch.used()));
+    return new Watch(
+        subscription,
+        decode(watch.columns()),
+        positionsOf(watch.used()),
+        byLoggedKey(subscription));
+  }
+
+  private @Nullable ByLoggedKey byLoggedKey(Subscription subscription) {
+    WatchedColumns present = subscription.watch().byLoggedKey();
+    if (present == null) {
+      return null;
+    }
+    WatchedColumns lost =
+        new WatchedColumns(
+            present.table(),
+            present.columns(),
+            WatchedColumns.On.DELETE,
+            new WatchedColumns.Doubt(
+                "a row image of " + present.table().name() + " lacks the key that its row had"));
+    return new ByLoggedKey(
+        decode(present.columns()), subscription.with(present), subscription.with(lost));
   }
 
   private static boolean hasWholeSeconds(TableDescription table, int position) {
@@ -191,11 +221,31 @@ final class MappedTable {
           case DELETE -> operation == RowOperation.DELETE;
           case NEW_VALUE -> changed;
         };
-    if (counts && values != null) {
+    if (!counts) {
+      return;
+    }
+    ByLoggedKey byLoggedKey = watch.byLoggedKey();
+    if (byLoggedKey != null && values != null && !RowValues.areKnown(values)) {
+      reportByLoggedKey(operation, changed, byLoggedKey, listener);
+      return;
+    }
+    if (values != null) {
       listener.dirty(watch.subscription(), values);
     }
-    if (counts && changed && after != null) {
+    if (changed && after != null) {
       listener.dirty(watch.subscription(), after);
+    }
+  }
+
+  private void reportByLoggedKey(
+      RowOperation operation, boolean keyChanged, ByLoggedKey by, RowListener listener) {
+    List<String> row =
+        Objects.requireNonNull((operation.isUpdate() ? second : first).joinValues(by.positions()));
+    if (operation != RowOperation.DELETE) {
+      listener.dirty(by.present(), row);
+    }
+    if (operation == RowOperation.DELETE || keyChanged) {
+      listener.dirty(by.lost(), row);
     }
   }
 

@@ -24,7 +24,11 @@ final class Subscriptions {
   private final Map<TableName, List<Subscription>> byTable = new HashMap<>();
 
   /** A dataset's watch. What became visible before {@code since} is published already. */
-  record Subscription(String dataset, WatchedColumns watch, BinlogPosition since) {}
+  record Subscription(String dataset, WatchedColumns watch, BinlogPosition since) {
+    Subscription with(WatchedColumns other) {
+      return new Subscription(dataset, other, since);
+    }
+  }
 
   Subscriptions(Map<String, DatasetLayout> layouts, ResumePoints resumed, ServerInfo server) {
     this.layouts = Map.copyOf(layouts);

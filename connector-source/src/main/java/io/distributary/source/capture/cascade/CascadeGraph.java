@@ -11,7 +11,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The foreign keys whose cascades reach a task's datasets unseen by the binlog. Immutable. */
+/**
+ * The foreign keys whose cascades reach a task's datasets unseen by the binlog, and the tables
+ * whose row images can lack a dataset's key. Immutable.
+ */
 public final class CascadeGraph {
   private final ServerInfo server;
   private final Map<TableName, LinkedTable> tables = new HashMap<>();
@@ -24,7 +27,8 @@ public final class CascadeGraph {
     this.server = server;
     layouts.forEach(
         (dataset, layout) -> {
-          if (layout.watches().stream().anyMatch(WatchedColumns::isOnParent)) {
+          if (layout.watches().stream()
+              .anyMatch(watch -> watch.isOnParent() || watch.byLoggedKey() != null)) {
             add(dataset, layout);
           }
         });
@@ -35,7 +39,7 @@ public final class CascadeGraph {
     return tables.get(server.fold(name));
   }
 
-  /** The datasets that a cascade can reach. */
+  /** The datasets that need the previous view. */
   public Set<String> datasets() {
     return fingerprints.keySet();
   }
@@ -53,6 +57,10 @@ public final class CascadeGraph {
       if (!watch.isOnParent()) {
         table.readers.add(
             new LinkedTable.ReadingDataset(dataset, watch, table.track(watch.columns())));
+      }
+      WatchedColumns byLoggedKey = watch.byLoggedKey();
+      if (byLoggedKey != null) {
+        table.loggedKey = table.track(byLoggedKey.columns());
       }
       for (TableDescription.ForeignKey key : watch.table().foreignKeys()) {
         // The layout watches a parent for just those kinds of change that can reach the dataset.

@@ -2,7 +2,6 @@ package io.distributary.source.capture.cascade;
 
 import io.distributary.jdbc.Column;
 import io.distributary.protocol.ColumnType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,7 +32,7 @@ final class CascadeLink {
   }
 
   List<Column> childColumns() {
-    return Arrays.stream(childPositions).mapToObj(child.columns()::get).toList();
+    return child.columnsAt(childPositions);
   }
 
   /**

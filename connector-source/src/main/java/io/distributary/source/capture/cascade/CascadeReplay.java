@@ -38,6 +38,8 @@ final class CascadeReplay {
   /** The tables of which not all reached rows are known. */
   final Set<LinkedTable> failed = new HashSet<>();
 
+  final ImageCompletion images = new ImageCompletion();
+
   private final CollationWeights weights;
   private final Map<CascadeLink, Children> children = new HashMap<>();
   private int steps;
@@ -64,6 +66,7 @@ final class CascadeReplay {
   }
 
   void add(LinkedTable table, RowValues row) {
+    images.add(table, row);
     for (CascadeLink link : table.toParents) {
       List<String> parent = row.at(link.childPositions);
       if (parent != null) {
@@ -73,9 +76,22 @@ final class CascadeReplay {
   }
 
   void replay(RowChange event) {
-    if (event.after() != null) {
-      add(event.table(), event.after());
+    boolean lacksValues = ImageCompletion.lacksValues(event);
+    List<RowChange> possible = lacksValues ? images.complete(event) : List.of(event);
+    for (RowChange change : possible) {
+      if (change.after() != null) {
+        add(change.table(), change.after());
+      }
+      if (lacksValues) {
+        change.table().readers.stream()
+            .filter(reader -> reader.watch().byLoggedKey() != null)
+            .forEach(reader -> markDirty(reader, change));
+      }
     }
+    (possible.isEmpty() ? List.of(event) : possible).forEach(this::followCascades);
+  }
+
+  private void followCascades(RowChange event) {
     Deque<RowChange> unfollowed = new ArrayDeque<>(List.of(event));
     // A table may refer to itself, and its rows to each other in a circle.
     Set<RowChange> seen = new HashSet<>();
@@ -123,17 +139,20 @@ final class CascadeReplay {
 
   private void markDirty(CascadeLink link, RowChange change) {
     for (LinkedTable.ReadingDataset reader : link.child.readers) {
-      if (change.after() != null
-          && Column.names(link.childColumns()).stream().noneMatch(reader.watch()::uses)) {
-        continue;
+      if (change.after() == null
+          || Column.names(link.childColumns()).stream().anyMatch(reader.watch()::uses)) {
+        markDirty(reader, change);
       }
-      for (RowValues image : change.images().toList()) {
-        List<String> values = image.at(reader.positions());
-        if (values != null && !RowValues.areKnown(values)) {
-          failed.add(link.child);
-        } else if (values != null) {
-          dirty.computeIfAbsent(reader, any -> new LinkedHashSet<>()).add(values);
-        }
+    }
+  }
+
+  private void markDirty(LinkedTable.ReadingDataset reader, RowChange change) {
+    for (RowValues image : change.images().toList()) {
+      List<String> values = image.at(reader.positions());
+      if (values != null && !RowValues.areKnown(values)) {
+        failed.add(change.table());
+      } else if (values != null) {
+        dirty.computeIfAbsent(reader, any -> new LinkedHashSet<>()).add(values);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.distributary.source.capture.cascade;
 
 import io.distributary.base.TimeSource;
+import io.distributary.jdbc.Column;
 import io.distributary.source.connection.ViewConnection;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,15 +15,18 @@ import java.util.stream.Collectors;
 /** Names the rows that the cascades of some events reached, fetching children level by level. */
 final class CascadeSearch {
   private final List<RowChange> events;
-  private final ChildLookup lookup;
+  private final PreviousRows lookup;
   private final CollationWeights weights;
   private final Map<LinkedTable, List<RowValues>> fetched = new LinkedHashMap<>();
-  private final Map<CascadeLink, Set<List<String>>> asked = new HashMap<>();
+  private final Map<Question, Set<List<String>>> asked = new HashMap<>();
   private final Set<LinkedTable> failed = new HashSet<>();
+
+  /** A way to ask for a table's rows. */
+  private record Question(LinkedTable table, List<Column> columns) {}
 
   CascadeSearch(List<RowChange> events, ViewConnection previous, TimeSource time) {
     this.events = events;
-    this.lookup = new ChildLookup(previous, time);
+    this.lookup = new PreviousRows(previous, time);
     this.weights = new CollationWeights(previous);
   }
 
@@ -39,7 +43,10 @@ final class CascadeSearch {
       events.forEach(replay::replay);
       boolean foundMore = false;
       for (Map.Entry<CascadeLink, Set<List<String>>> each : replay.vacated.entrySet()) {
-        foundMore |= fetch(each.getKey(), each.getValue());
+        foundMore |= fetch(each.getKey().child, each.getKey().childPositions, each.getValue());
+      }
+      for (Map.Entry<LinkedTable, Set<List<String>>> each : replay.images.incomplete.entrySet()) {
+        foundMore |= fetch(each.getKey(), each.getKey().loggedKey, each.getValue());
       }
       if (!foundMore) {
         replay.failed.addAll(failed);
@@ -49,19 +56,22 @@ final class CascadeSearch {
   }
 
   /** Returns whether it found any rows. */
-  private boolean fetch(CascadeLink link, Set<List<String>> parents) throws InterruptedException {
-    Set<List<String>> before = asked.computeIfAbsent(link, any -> new HashSet<>());
-    List<List<String>> fresh = parents.stream().filter(before::add).toList();
-    if (fresh.isEmpty() || failed.contains(link.child)) {
+  private boolean fetch(LinkedTable table, int[] positions, Set<List<String>> values)
+      throws InterruptedException {
+    List<Column> columns = table.columnsAt(positions);
+    Set<List<String>> before =
+        asked.computeIfAbsent(new Question(table, columns), any -> new HashSet<>());
+    List<List<String>> fresh = values.stream().filter(before::add).toList();
+    if (fresh.isEmpty() || failed.contains(table)) {
       return false;
     }
-    List<RowValues> rows = lookup.childrenOf(link, fresh).orElse(null);
+    List<RowValues> rows = lookup.rowsWith(table, columns, fresh).orElse(null);
     if (rows == null) {
-      failed.add(link.child);
+      failed.add(table);
       return false;
     }
-    weights.learn(link.child, rows);
-    fetched.computeIfAbsent(link.child, any -> new ArrayList<>()).addAll(rows);
+    weights.learn(table, rows);
+    fetched.computeIfAbsent(table, any -> new ArrayList<>()).addAll(rows);
     return !rows.isEmpty();
   }
 }

@@ -4,6 +4,7 @@ import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +20,11 @@ public final class LinkedTable {
 
   /** The datasets that read this table or one that it cascades to. */
   final Set<String> datasets = new HashSet<>();
+
+  /**
+   * Where the columns are that every row image has; empty unless a dataset's key is not among them.
+   */
+  int[] loggedKey = {};
 
   private final TableName name;
   private final List<Column> columns = new ArrayList<>();
@@ -43,13 +49,13 @@ public final class LinkedTable {
 
   /** Whether any of its row events can matter to a cascade. */
   public boolean needsEvents() {
-    return needsNewRows || !toChildren.isEmpty();
+    return needsNewRows || needsDeletes();
   }
 
   /** Whether this event starts a cascade, or puts a row where a later one would find it. */
   public boolean needs(@Nullable RowValues before, @Nullable RowValues after) {
     if (before == null || after == null) {
-      return before == null ? needsNewRows : !toChildren.isEmpty();
+      return before == null ? needsNewRows : needsDeletes();
     }
     return !before.equals(after);
   }
@@ -64,6 +70,14 @@ public final class LinkedTable {
     return wanted.stream().mapToInt(this::positionOf).toArray();
   }
 
+  List<Column> columnsAt(int[] positions) {
+    return Arrays.stream(positions).mapToObj(columns::get).toList();
+  }
+
+  private boolean needsDeletes() {
+    return !toChildren.isEmpty() || loggedKey.length > 0;
+  }
+
   /** -1 if it is not tracked. */
   int positionOf(Column column) {
     return Column.names(columns).indexOf(column.name());
@@ -71,9 +85,11 @@ public final class LinkedTable {
 
   /**
    * A row that is newer than the previous view is dirty by its own event, which is enough unless a
-   * cascade goes on from it or changes its watched values, or a view ignores that event.
+   * cascade goes on from it or changes its watched values, a view ignores that event, or it must
+   * complete a later image.
    */
   void decideOnNewRows() {
+    needsNewRows = loggedKey.length > 0;
     for (CascadeLink link : toParents) {
       needsNewRows |= !toChildren.isEmpty();
       for (ReadingDataset reader : readers) {

@@ -1,6 +1,7 @@
 package io.distributary.source.capture.cascade;
 
 import io.distributary.base.TimeSource;
+import io.distributary.jdbc.Column;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.source.connection.ReadDeferredException;
@@ -14,10 +15,10 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rows that referred to given parents in the previous view. From its first query on the
- * view holds metadata locks, so all of them together get little time.
+ * Finds rows in the previous view, such as those that referred to given parents. From its first
+ * query on the view holds metadata locks, so all of them together get little time.
  */
-final class ChildLookup {
+final class PreviousRows {
   private static final int MOST_ROWS = 100_000;
   private static final long MOST_MS = 1_000;
 
@@ -31,32 +32,33 @@ final class ChildLookup {
   private int rowsLeft = MOST_ROWS;
   private @Nullable Long deadlineMs;
 
-  ChildLookup(ViewConnection view, TimeSource time) {
+  PreviousRows(ViewConnection view, TimeSource time) {
     this.view = view;
     this.time = time;
   }
 
   /** Empty if the rows are too many, or the view cannot show them. */
-  Optional<List<RowValues>> childrenOf(CascadeLink link, List<List<String>> parents)
+  Optional<List<RowValues>> rowsWith(
+      LinkedTable table, List<Column> columns, List<List<String>> values)
       throws InterruptedException {
-    List<RowValues> children = new ArrayList<>();
+    List<RowValues> rows = new ArrayList<>();
     try {
-      for (int from = 0; from < parents.size(); from += KeyPredicates.MOST_KEYS) {
+      for (int from = 0; from < values.size(); from += KeyPredicates.MOST_KEYS) {
         if (!mayQuery()) {
           return Optional.empty();
         }
-        int to = Math.min(parents.size(), from + KeyPredicates.MOST_KEYS);
-        query(link, parents.subList(from, to), rowsLeft - children.size() + 1)
-            .forEach(row -> children.add(new RowValues(row)));
-        if (children.size() > rowsLeft) {
+        int to = Math.min(values.size(), from + KeyPredicates.MOST_KEYS);
+        query(table, columns, values.subList(from, to), rowsLeft - rows.size() + 1)
+            .forEach(row -> rows.add(new RowValues(row)));
+        if (rows.size() > rowsLeft) {
           return Optional.empty();
         }
       }
     } catch (ReadDeferredException | BadRecordException | ConnectException lockedOrAltered) {
       return Optional.empty();
     }
-    rowsLeft -= children.size();
-    return Optional.of(children);
+    rowsLeft -= rows.size();
+    return Optional.of(rows);
   }
 
   /** Outside the view, a query would show the state after the cascade. */
@@ -69,20 +71,20 @@ final class ChildLookup {
   }
 
   private List<List<@Nullable String>> query(
-      CascadeLink link, List<List<String>> parents, int limit) throws InterruptedException {
-    LinkedTable child = link.child;
+      LinkedTable table, List<Column> columns, List<List<String>> values, int limit)
+      throws InterruptedException {
     String sql =
         "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
             .formatted(
-                KeyCells.selectList("", child.columns()),
-                child.name().quoted(),
-                KeyPredicates.anyOf("", link.childColumns(), parents),
+                KeyCells.selectList("", table.columns()),
+                table.name().quoted(),
+                KeyPredicates.anyOf("", columns, values),
                 limit);
     while (true) {
       try {
         return view.call(
             "look up the rows that a cascade reached",
-            connection -> KeyCells.query(connection, sql, child.columns()));
+            connection -> KeyCells.query(connection, sql, table.columns()));
       } catch (ReadDeferredException e) {
         // Even DDL that lets writes go on locks its table for a moment.
         if (e.hindrance() == ReadDeferredException.Hindrance.OTHER
