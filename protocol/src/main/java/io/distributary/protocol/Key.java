@@ -84,6 +84,23 @@ public final class Key {
     };
   }
 
+  /**
+   * A column's value as in the key's text, but without escapes. Its name ignores case.
+   *
+   * @throws BadRecordException if the key has no such column
+   */
+  public String valueOf(String column) {
+    List<String> names = columns.names();
+    for (int i = 0; i < names.size(); i++) {
+      if (names.get(i).equalsIgnoreCase(column)) {
+        Value value = columns.value(i);
+        return value.kind() == Value.Kind.STRING ? value.text() : part(column, value);
+      }
+    }
+    throw new BadRecordException(
+        quote(column) + " is not in the row's key, which is " + quote(String.join(", ", names)));
+  }
+
   /** The columns as they were written. */
   public Row columns() {
     return columns;

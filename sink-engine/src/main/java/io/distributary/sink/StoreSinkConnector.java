@@ -1,11 +1,13 @@
 package io.distributary.sink;
 
+import io.distributary.base.SettingNames;
 import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.base.Validation;
 import io.distributary.base.Version;
 import io.distributary.sink.admin.ReplicaStates;
 import io.distributary.sink.admin.SinkState;
+import io.distributary.sink.config.PerTable;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.input.InputFormats;
 import io.distributary.sink.store.StaleStateException;
@@ -66,6 +68,10 @@ public abstract class StoreSinkConnector extends SinkConnector {
   @Override
   public final Config validate(Map<String, String> given) {
     Validation validation = new Validation(config(), given);
+    new SettingNames(config().names())
+        .reserving("redis", "es")
+        .withFamily(PerTable.PREFIX, SinkConfig.tableSettings(storeType))
+        .check(given, validation);
     String reset = given.get(OFFSET_RESET);
     if (reset != null && !reset.strip().equalsIgnoreCase("earliest")) {
       validation.refuse(

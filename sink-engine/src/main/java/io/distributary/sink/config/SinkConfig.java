@@ -4,11 +4,14 @@ import static io.distributary.base.Validation.orUnset;
 
 import io.distributary.base.Choices;
 import io.distributary.base.Globs;
+import io.distributary.sink.store.RowAddressing;
 import io.distributary.sink.store.StoreType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -20,6 +23,8 @@ import org.apache.kafka.connect.sink.SinkTask;
 public final class SinkConfig extends AbstractConfig {
   public static final String INPUT_FORMAT = "input.format";
   public static final String KEY_FIELDS = "key.fields";
+  public static final String COLUMNS_INCLUDE = "columns.include";
+  public static final String COLUMNS_EXCLUDE = "columns.exclude";
   public static final String VERBATIM_COLUMNS = "verbatim.columns";
   public static final String TARGET_FORMAT = "target.format";
   public static final String TARGET_ALLOW = "target.allow";
@@ -66,8 +71,23 @@ public final class SinkConfig extends AbstractConfig {
     CONTINUE
   }
 
+  private final PerTable<TableSettings> tables;
+  private final Map<String, Map<String, String>> overrideNames;
+  private final RowAddressing addressing;
+
+  /** Throws a {@link io.distributary.base.SettingException} for an override that cannot be used. */
   public SinkConfig(StoreType store, Map<String, String> settings) {
     super(definition(store), settings, false);
+    this.tables = PerTable.of(this, TableSettings.define(new ConfigDef()), TableSettings::from);
+    this.overrideNames = PerTable.overrideNames(originals(), tableSettings(store));
+    this.addressing = store.addressing(this);
+  }
+
+  /** The settings that {@code table.NAME.SETTING} may override. */
+  public static Set<String> tableSettings(StoreType store) {
+    Set<String> names = new TreeSet<>(TableSettings.define(new ConfigDef()).names());
+    names.addAll(store.tableSettings());
+    return names;
   }
 
   public static ConfigDef definition(StoreType store) {
@@ -77,13 +97,7 @@ public final class SinkConfig extends AbstractConfig {
         INPUT_FORMAT,
         Format.PROTOCOL,
         "What the topics hold: protocol messages, Debezium's change events, or plain keyed rows.");
-    definition
-        .define(
-            KEY_FIELDS,
-            ConfigDef.Type.LIST,
-            "",
-            Importance.MEDIUM,
-            "The primary-key columns, where no schema message or record key names them.")
+    TableSettings.define(definition)
         .define(
             VERBATIM_COLUMNS,
             ConfigDef.Type.LIST,
@@ -92,15 +106,6 @@ public final class SinkConfig extends AbstractConfig {
             "In Debezium events without a schema, the columns to copy as they are written, with `*`"
                 + " for any text. Where the target has no type for any other column, a value that"
                 + " looks like an encoded number is a bad record.")
-        .define(
-            TARGET_FORMAT,
-            ConfigDef.Type.STRING,
-            null,
-            TargetFormat.VALIDATOR,
-            Importance.MEDIUM,
-            "The name of the table, key prefix or index, from `${db}`, `${table}` and `${topic}`."
-                + " Unset, it is the location's own. Different locations may share a target only"
-                + " if this is exactly `${table}` or has no `${table}`.")
         .define(
             TARGET_ALLOW,
             ConfigDef.Type.LIST,
@@ -193,8 +198,27 @@ public final class SinkConfig extends AbstractConfig {
     return Choices.read(this, INPUT_FORMAT, Format.class);
   }
 
-  public List<String> keyFields() {
-    return getList(KEY_FIELDS);
+  public PerTable<TableSettings> tables() {
+    return tables;
+  }
+
+  /** For each table that has overrides, their full names. */
+  Map<String, Map<String, String>> overrideNames() {
+    return overrideNames;
+  }
+
+  /** Empty under {@code topics.regex}. */
+  List<String> topics() {
+    return topicsIn(connectSetting(SinkTask.TOPICS_CONFIG));
+  }
+
+  /** A new one, for the caller's thread. */
+  public ColumnSelection columnsOf(String db, String table) {
+    return new ColumnSelection(tables.of(db, table), db, table);
+  }
+
+  public RowAddressing addressing() {
+    return addressing;
   }
 
   public Globs verbatimColumns() {
@@ -202,7 +226,7 @@ public final class SinkConfig extends AbstractConfig {
   }
 
   public TargetFormat targetFormat() {
-    return new TargetFormat(getString(TARGET_FORMAT));
+    return new TargetFormat(tables);
   }
 
   public Globs targetAllow() {

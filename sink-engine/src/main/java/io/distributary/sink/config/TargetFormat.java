@@ -1,49 +1,48 @@
 package io.distributary.sink.config;
 
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import io.distributary.sink.state.SourceLocation;
+import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
-import org.jspecify.annotations.Nullable;
 
-/** The {@code target.format} setting. */
+/** The {@code target.format} setting, with its overrides. */
 public final class TargetFormat {
-  private static final Pattern PLACEHOLDER =
-      Pattern.compile("\\$\\{\\s*(db|table|topic)\\s*}", Pattern.CASE_INSENSITIVE);
-  private static final String TABLE = "${table}";
+  private static final NameTemplate TABLE = NameTemplate.parse("${table}");
 
   static final ConfigDef.Validator VALIDATOR =
       ConfigDef.LambdaValidator.with(
           (name, value) -> {
             if (value instanceof String format
-                && PLACEHOLDER.matcher(format).replaceAll("").matches(".*[${}].*")) {
+                && NameTemplate.parse(format).bind("", "", "").toString().matches(".*[${}].*")) {
               throw new ConfigException(
                   name, value, "the placeholders are ${db}, ${table} and ${topic}");
             }
           },
           () -> "");
 
-  private final String format;
-  private final boolean given;
+  private final PerTable<TableSettings> tables;
 
-  TargetFormat(@Nullable String format) {
-    this.given = format != null && !format.isEmpty();
-    this.format = format == null || format.isEmpty() ? TABLE : format;
+  TargetFormat(PerTable<TableSettings> tables) {
+    this.tables = tables;
   }
 
   public String name(String db, String table, String topic) {
-    Map<String, String> values = Map.of("db", db, "table", table, "topic", topic);
-    return PLACEHOLDER
-        .matcher(format)
-        .replaceAll(
-            match -> Matcher.quoteReplacement(values.get(match.group(1).toLowerCase(Locale.ROOT))));
+    NameTemplate format = tables.of(db, table).targetFormat();
+    return (format == null ? TABLE : format).bind(db, table, topic).toString();
   }
 
-  /** Whether the user has asked for different locations to share a target. */
+  /** Whether the user has asked for the location to share its target with others. */
+  public boolean merges(SourceLocation source) {
+    NameTemplate format = tables.of(source).targetFormat();
+    return format != null && (!format.usesTable() || format.literals().equals(List.of("", "")));
+  }
+
+  /** Whether the sink's own setting does. */
   public boolean merges() {
-    String withTable = name("", TABLE, "");
-    return given && (!withTable.contains(TABLE) || PLACEHOLDER.matcher(format).matches());
+    return merges(new SourceLocation(io.distributary.protocol.Location.StoreKind.MYSQL, "", ""));
+  }
+
+  public boolean isSetAnywhere() {
+    return tables.all().stream().anyMatch(table -> table.targetFormat() != null);
   }
 }

@@ -38,12 +38,10 @@ final class DebeziumFormat implements InputFormat {
 
   private final TombstoneTables tombstoneTables;
   private final TableMappers mappers;
-  private final List<String> keyFields;
 
-  DebeziumFormat(TableMappers mappers, List<String> keyFields, TargetFormat targetFormat) {
+  DebeziumFormat(TableMappers mappers, TargetFormat targetFormat) {
     this.tombstoneTables = new TombstoneTables(targetFormat);
     this.mappers = mappers;
-    this.keyFields = keyFields;
   }
 
   @Override
@@ -107,7 +105,7 @@ final class DebeziumFormat implements InputFormat {
     if (after == null) {
       throw new BadRecordException("the event has no row in after");
     }
-    Row given = recordKey == null ? mapper.keyIn(after, keyFields) : columns(recordKey);
+    Row given = recordKey == null ? mapper.keyIn(after) : columns(recordKey);
     Row inRow = recordKey == null ? given : TableMapper.select(given.names(), after);
     if (inRow == null) {
       throw new BadRecordException(
@@ -121,15 +119,16 @@ final class DebeziumFormat implements InputFormat {
     Key old = earlier == null ? key : keyOf(earlier, mapper);
     boolean keepsKey = old.equals(key);
 
-    String unavailable = UnavailableValues.firstIn(after);
+    Row row = mapper.withoutExcluded(after);
+    String unavailable = UnavailableValues.firstIn(row);
     if (unavailable != null) {
       if (!isUpdate || !keepsKey) {
         throw lacks(unavailable, "a row with a new key has no stored value to keep");
       }
       return mapper.write(
-          Action.PATCH, key, UnavailableValues.removedFrom(after), column -> ABSENT_KEY_TYPE);
+          Action.PATCH, key, UnavailableValues.removedFrom(row), column -> ABSENT_KEY_TYPE);
     }
-    List<Message> messages = mapper.write(Action.PUT, key, after, column -> ABSENT_KEY_TYPE);
+    List<Message> messages = mapper.write(Action.PUT, key, row, column -> ABSENT_KEY_TYPE);
     if (keepsKey) {
       return messages;
     }
@@ -142,7 +141,7 @@ final class DebeziumFormat implements InputFormat {
     Row key =
         recordKey != null
             ? columns(recordKey)
-            : mapper.keyIn(before == null ? Row.of(Map.of()) : before, keyFields);
+            : mapper.keyIn(before == null ? Row.of(Map.of()) : before);
     return mapper.delete(keyOf(key, mapper));
   }
 

@@ -39,11 +39,11 @@ public final class InputFormats {
   }
 
   private static InputFormat unchecked(SinkConfig config, KnownColumns.Lookup targets) {
-    TableMappers mappers = new TableMappers(targets, config.verbatimColumns());
+    TableMappers mappers = new TableMappers(targets, config);
     return switch (config.inputFormat()) {
       case PROTOCOL -> new ProtocolFormat();
-      case DEBEZIUM -> new DebeziumFormat(mappers, config.keyFields(), config.targetFormat());
-      case ROWS -> new RowsFormat(mappers, config.keyFields());
+      case DEBEZIUM -> new DebeziumFormat(mappers, config.targetFormat());
+      case ROWS -> new RowsFormat(mappers);
     };
   }
 

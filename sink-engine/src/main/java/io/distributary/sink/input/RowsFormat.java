@@ -26,11 +26,9 @@ final class RowsFormat implements InputFormat {
   private final PayloadReader values = new PayloadReader("value.converter");
   private final RecordKeys keys = new RecordKeys();
   private final TableMappers mappers;
-  private final List<String> keyFields;
 
-  RowsFormat(TableMappers mappers, List<String> keyFields) {
+  RowsFormat(TableMappers mappers) {
     this.mappers = mappers;
-    this.keyFields = keyFields;
   }
 
   @Override
@@ -46,11 +44,12 @@ final class RowsFormat implements InputFormat {
       }
       return List.of(mapper.delete(Key.asGiven(given)));
     }
-    Key key = Key.asGiven(given == null ? mapper.decodeKey(mapper.keyIn(row, keyFields)) : given);
+    Key key = Key.asGiven(given == null ? mapper.decodeKey(mapper.keyIn(row)) : given);
     if (given != null && mapper.target().isTable()) {
       requireAgreement(key, row, mapper);
     }
-    return mapper.write(Action.PUT, key, row, column -> keyType(recordKey, column));
+    return mapper.write(
+        Action.PUT, key, mapper.withoutExcluded(row), column -> keyType(recordKey, column));
   }
 
   private TableMapper mapper(SinkRecord record, @Nullable DataType type) {
@@ -84,7 +83,7 @@ final class RowsFormat implements InputFormat {
     if (fields != null) {
       return type == null ? fields : mapper(record, type).decodeKey(fields);
     }
-    List<String> names = keyFields.isEmpty() ? mapper.target().key() : keyFields;
+    List<String> names = mapper.keyColumns();
     Value value = recordKey.data().value();
     return names.size() > 1
         ? null

@@ -11,6 +11,7 @@ import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
+import io.distributary.sink.config.ColumnSelection;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.store.TargetColumns;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ final class TableMapper {
   private final Location.MySql table;
   private final @Nullable DataType rowType;
   private final TargetColumns target;
+  private final List<String> keyFields;
+  private final ColumnSelection selection;
   private final Function<String, Encoding> encodings;
 
   private final RowDecoder rows = new RowDecoder();
@@ -40,15 +43,28 @@ final class TableMapper {
       Location.MySql table,
       @Nullable DataType rowType,
       TargetColumns target,
+      SinkConfig config,
       Function<String, Encoding> encodings) {
     this.table = table;
     this.rowType = rowType;
     this.target = target;
+    this.keyFields = config.tables().of(table.db(), table.table()).keyFields();
+    this.selection = config.columnsOf(table.db(), table.table());
     this.encodings = encodings;
   }
 
   TargetColumns target() {
     return target;
+  }
+
+  /** The key's columns as the setting or else the target names them; perhaps none. */
+  List<String> keyColumns() {
+    return keyFields.isEmpty() ? target.key() : keyFields;
+  }
+
+  /** A column that the sink leaves out must not make a bad record, so it goes before decoding. */
+  Row withoutExcluded(Row encoded) {
+    return selection.select(encoded);
   }
 
   /** The named columns of a row, still encoded, or null if it lacks one. Names ignore case. */
@@ -73,8 +89,8 @@ final class TableMapper {
   }
 
   /** The key of a row whose record has none: the columns that the setting or the target names. */
-  Row keyIn(Row row, List<String> keyFields) {
-    List<String> names = keyFields.isEmpty() ? target.key() : keyFields;
+  Row keyIn(Row row) {
+    List<String> names = keyColumns();
     Row key = names.isEmpty() ? null : select(names, row);
     if (key == null) {
       throw new BadRecordException(

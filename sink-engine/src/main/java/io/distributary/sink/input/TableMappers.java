@@ -2,6 +2,7 @@ package io.distributary.sink.input;
 
 import io.distributary.base.Globs;
 import io.distributary.protocol.Location;
+import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.store.TargetColumns;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,12 +24,14 @@ final class TableMappers {
       String topic, Location.MySql table, @Nullable DataType rowType, RowWriter writer) {}
 
   private final KnownColumns.Lookup lookup;
+  private final SinkConfig config;
   private final Globs verbatim;
   private final Map<TableInput, TableMapper> mappers = new HashMap<>();
 
-  TableMappers(KnownColumns.Lookup lookup, Globs verbatim) {
+  TableMappers(KnownColumns.Lookup lookup, SinkConfig config) {
     this.lookup = lookup;
-    this.verbatim = verbatim;
+    this.config = config;
+    this.verbatim = config.verbatimColumns();
   }
 
   @SuppressWarnings("ReferenceEquality") // The lookup keeps its instance until the target changes.
@@ -41,7 +44,11 @@ final class TableMappers {
       }
       mapper =
           new TableMapper(
-              source.table, source.rowType, target, column -> encoding(column, source, target));
+              source.table,
+              source.rowType,
+              target,
+              config,
+              column -> encoding(column, source, target));
       mappers.put(source, mapper);
     }
     return mapper;

@@ -8,6 +8,7 @@ import io.distributary.sink.config.TargetFormat;
 import io.distributary.sink.input.PayloadReader.Payload;
 import io.distributary.sink.input.TableMappers.RowWriter;
 import io.distributary.sink.input.TableMappers.TableInput;
+import io.distributary.sink.state.SourceLocation;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -103,7 +104,11 @@ final class TombstoneTables {
 
   private boolean shareTarget(TableInput one, TableInput other) {
     return one.table().equals(other.table())
-        || (targetFormat.merges() && targetOf(one).equals(targetOf(other)));
+        || ((merges(one) || merges(other)) && targetOf(one).equals(targetOf(other)));
+  }
+
+  private boolean merges(TableInput input) {
+    return targetFormat.merges(SourceLocation.of(input.table()));
   }
 
   private String targetOf(TableInput input) {

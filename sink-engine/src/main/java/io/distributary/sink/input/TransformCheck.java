@@ -7,6 +7,7 @@ import io.distributary.base.SettingException;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageDecoder;
+import io.distributary.sink.config.NameTemplate;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.SinkConfig.Format;
 import java.util.HashSet;
@@ -24,8 +25,7 @@ final class TransformCheck {
   private static final List<String> EVENT_FIELDS =
       List.of("before", "after", "source", "op", "transaction", "ts_ms", "ts_us", "ts_ns");
   private static final String HOW_TO_HIDE_A_COLUMN =
-      "To keep a column out of the copies, set columns.exclude on the source connector, or"
-          + " column.exclude.list on Debezium's";
+      "To keep a column out of this copy, list it in columns.exclude";
 
   private final List<ConfiguredTransform> transforms;
   private final boolean topicIsRenamedInVain;
@@ -38,7 +38,8 @@ final class TransformCheck {
     // A new topic name also serves a later transform's predicate.
     topicIsRenamedInVain =
         format != Format.ROWS
-            && settings.get(SinkConfig.TARGET_FORMAT) == null
+            && !config.targetFormat().isSetAnywhere()
+            && settings.values().stream().noneMatch(value -> NameTemplate.parse(value).usesTopic())
             && settings.get("predicates") == null
             && transforms.stream().anyMatch(ConfiguredTransform::renamesTopic);
     if (format != Format.ROWS) {

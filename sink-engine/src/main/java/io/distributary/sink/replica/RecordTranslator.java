@@ -1,10 +1,15 @@
 package io.distributary.sink.replica;
 
+import io.distributary.base.SettingException;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
+import io.distributary.sink.config.ColumnSelection;
+import io.distributary.sink.config.DatasetSettingsCheck;
 import io.distributary.sink.config.SinkConfig;
+import io.distributary.sink.config.TableSettings;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.state.SourceLocation;
@@ -15,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 
 /** Turns a record into the writes that its store can take, and carries out its schema. */
 final class RecordTranslator {
@@ -24,7 +30,9 @@ final class RecordTranslator {
   private final WriteBatch batch;
   private final Sweep sweep;
   private final SinkConfig.Format inputFormat;
-  private final List<String> keyFields;
+  private final SinkConfig config;
+  private final Map<Route, ColumnSelection> selections = new WeakHashMap<>();
+  private final boolean selectsColumns;
 
   RecordTranslator(
       SinkConfig config,
@@ -39,7 +47,8 @@ final class RecordTranslator {
     this.batch = batch;
     this.sweep = sweep;
     this.inputFormat = config.inputFormat();
-    this.keyFields = config.keyFields();
+    this.config = config;
+    this.selectsColumns = config.tables().all().stream().anyMatch(TableSettings::selectsColumns);
   }
 
   /** A record's messages are all for one table. A schema among them is carried out at once. */
@@ -64,12 +73,7 @@ final class RecordTranslator {
     }
     pending.route = route;
     if (message.action() == Action.SCHEMA) {
-      if (!route.has(message.entity())) {
-        batch.flush();
-        boolean ofDataset = replica.state().dataset() != null;
-        targets.define(
-            route, message.entity(), ofDataset ? WriteMapper.partitionOf(replica, route) : null);
-      }
+      define(route, message.entity(), replica);
       return List.of();
     }
     targets.requireAllowed(route, message.location().rowId());
@@ -79,6 +83,12 @@ final class RecordTranslator {
     Write write =
         WriteMapper.writeOf(
             message, pending.record().timestamp(), route.target(), route.permit(), replica);
+    List<Write> writes = forStore(write, route, pending);
+    return selectsColumns ? withoutExcluded(writes, route) : writes;
+  }
+
+  private List<Write> forStore(Write write, Route route, PendingRecord pending) {
+    Replica replica = pending.replica;
     if (batch.mustEndBefore(write)) {
       batch.flush();
     }
@@ -100,11 +110,78 @@ final class RecordTranslator {
       sweep.truncate(replica, route);
       return List.of();
     }
+    return KeyedWrites.of(write, keyOf(route));
+  }
+
+  private List<String> keyOf(Route route) {
+    List<String> keyFields = keyFields(route.writer().source());
     if (route.state().key().isEmpty() && keyFields.isEmpty()) {
       // The schema may have come on another partition.
       targets.refresh(List.of(route));
     }
-    return KeyedWrites.of(write, route.state().key().isEmpty() ? keyFields : route.state().key());
+    return route.state().key().isEmpty() ? keyFields : route.state().key();
+  }
+
+  private List<String> keyFields(SourceLocation source) {
+    return config.tables().of(source).keyFields();
+  }
+
+  private List<Write> withoutExcluded(List<Write> writes, Route route) {
+    ColumnSelection columns = columnsOf(route);
+    List<Write> selected = new ArrayList<>(writes.size());
+    for (Write write : writes) {
+      if (write.id() == null) {
+        List<String> key = store.columns(route.target()).key();
+        columns.requireKeyNotExcluded(key);
+        selected.addAll(SelectedWrites.ofStatement(write, columns, key));
+      } else {
+        if (write.key() != null && !store.writesByKeyOnly()) {
+          columns.requireKeyNotExcluded(write.key().columns().names());
+        }
+        selected.addAll(SelectedWrites.ofRow(write, columns));
+      }
+    }
+    return selected;
+  }
+
+  private ColumnSelection columnsOf(Route route) {
+    return selections.computeIfAbsent(
+        route, its -> config.columnsOf(its.writer().source().db(), its.writer().source().table()));
+  }
+
+  private void define(Route route, Entity given, Replica replica) {
+    Entity schema = selectsColumns ? columnsOf(route).selectFromSchema(given) : given;
+    if (route.has(schema)) {
+      return;
+    }
+    batch.flush();
+    boolean ofDataset = replica.state().dataset() != null;
+    if (given instanceof Entity.TableSchema table) {
+      if (ofDataset) {
+        new DatasetSettingsCheck(config).check(route.writer().source(), table);
+      }
+      if (selectsColumns && !store.writesByKeyOnly()) {
+        columnsOf(route).requireKeyNotExcluded(table.key());
+      }
+    }
+    targets.define(route, schema, ofDataset ? WriteMapper.partitionOf(replica, route) : null);
+    if (given instanceof Entity.TableSchema table) {
+      requireAddressable(route, table.key(), replica);
+    }
+  }
+
+  /** The remedy may be another key at the source, so a restart goes to the newest snapshot. */
+  private void requireAddressable(Route route, List<String> key, Replica replica) {
+    SourceLocation source = route.writer().source();
+    try {
+      config.addressing().requireAddressable(source.location(), route.target(), key);
+    } catch (SettingException e) {
+      if (replica.state().dataset() != null) {
+        long offset = replica.checkpoint.position().offset();
+        batch.saveAfter(replica, replica.phase().onTargetWiped(source, offset));
+      }
+      throw e;
+    }
   }
 
   private boolean truncates(Write write) {
@@ -138,7 +215,8 @@ final class RecordTranslator {
     Write write =
         WriteMapper.writeOf(message, pending.record().timestamp(), target, null, pending.replica);
     return !truncates(write)
-        && findNoRow(write.id() == null ? KeyedWrites.of(write, keyFields) : List.of(write));
+        && findNoRow(
+            write.id() == null ? KeyedWrites.of(write, keyFields(source)) : List.of(write));
   }
 
   /** Whether each of the writes only acts on a row that exists, and none of those rows does. */

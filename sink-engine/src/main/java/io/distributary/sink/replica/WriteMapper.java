@@ -40,6 +40,22 @@ final class WriteMapper {
         permit);
   }
 
+  /** The same write with fewer columns. */
+  static Write changed(Write write, Action action, Entity entity) {
+    return new Write(
+        write.target(),
+        action,
+        entity,
+        write.id(),
+        write.key(),
+        write.expiry(),
+        write.jsonNulls(),
+        write.lease(),
+        write.dataset(),
+        write.permit(),
+        write.reach());
+  }
+
   static Write deleteOf(RowName row, Route route, Replica replica) {
     return new Write(
         route.target(),

@@ -1,6 +1,7 @@
 package io.distributary.sink.testing;
 
 import io.distributary.sink.StoreSinkConnector;
+import io.distributary.sink.store.RowAddressing;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.StoreType;
 import java.lang.reflect.Field;
@@ -9,6 +10,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -29,6 +31,16 @@ final class HookedStoreType implements StoreType {
   @Override
   public ConfigDef settings() {
     return real.settings();
+  }
+
+  @Override
+  public Set<String> tableSettings() {
+    return real.tableSettings();
+  }
+
+  @Override
+  public RowAddressing addressing(AbstractConfig config) {
+    return real.addressing(config);
   }
 
   @Override
