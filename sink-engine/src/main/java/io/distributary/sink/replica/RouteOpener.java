@@ -65,10 +65,11 @@ final class RouteOpener {
     }
     SourceLocation source = SourceLocation.of(location);
     TopicPartition partition = replica.claim.partition;
+    boolean superseded = targets.removeSuperseded(source, topic, replica.state());
     route = targets.open(source, topic, partition, replica.state().dataset());
     rebuilds.join(route);
     boolean hasWritten = replica.hasWritten(source);
-    if (replica.noteWritingTo(route, topic)) {
+    if (replica.noteWritingTo(route, topic) || superseded) {
       log.warn("{} was wiped or is new; rebuilding it from {}", route.target(), partition);
       batch.flush();
       noteShare(replica, route, false);

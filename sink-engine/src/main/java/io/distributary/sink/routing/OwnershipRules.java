@@ -3,6 +3,7 @@ package io.distributary.sink.routing;
 import io.distributary.base.SettingException;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.SinkConfig.Existing;
+import io.distributary.sink.config.TargetFormat;
 import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.state.TargetState;
 import io.distributary.sink.state.TargetState.Grant;
@@ -19,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** The rules for who may write to a target, and who may remove its rows. They do no I/O. */
 final class OwnershipRules {
   private final Existing existing;
-  private final boolean merges;
+  private final TargetFormat format;
   private final boolean mayRenameTopics;
   private final Predicate<String> subscribed;
 
   OwnershipRules(SinkConfig config) {
     this.existing = config.targetExisting();
-    this.merges = config.targetFormat().merges();
+    this.format = config.targetFormat();
     this.mayRenameTopics = config.hasTransforms();
     this.subscribed = config.subscription();
   }
@@ -177,7 +178,7 @@ final class OwnershipRules {
 
   private void refuseCollision(
       TargetWriter writer, TargetWriter other, Target target, BooleanSupplier isEmpty) {
-    boolean askedFor = merges && other.name().equals(writer.name());
+    boolean askedFor = merges(writer, other) && other.name().equals(writer.name());
     // Another connector that left no rows behind is not in the way.
     if (!other.source().equals(writer.source())
         && !askedFor
@@ -190,11 +191,15 @@ final class OwnershipRules {
     }
   }
 
+  private boolean merges(TargetWriter writer, TargetWriter other) {
+    return format.merges(writer.source()) || format.merges(other.source());
+  }
+
   private Grant claim(
       TargetWriter writer, List<TargetWriter> others, Target target, boolean empty) {
     boolean mergedHere =
-        merges
-            && !others.isEmpty()
+        !others.isEmpty()
+            && others.stream().anyMatch(other -> merges(writer, other))
             && others.stream().allMatch(other -> other.connector().equals(writer.connector()));
     if (!empty && !mergedHere) {
       throw new SettingException(

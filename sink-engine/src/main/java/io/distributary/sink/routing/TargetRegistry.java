@@ -10,8 +10,8 @@ import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.TargetFormat;
+import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.routing.Route.SeenState;
-import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.state.TargetState;
@@ -19,6 +19,7 @@ import io.distributary.sink.state.TargetState.Merge;
 import io.distributary.sink.state.TargetWriter;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.DatasetPartition;
+import io.distributary.sink.store.RowAddressing;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
@@ -31,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -48,6 +48,9 @@ public final class TargetRegistry {
   private final TargetFormat format;
   private final Globs allowed;
   private final OwnershipRules ownership;
+  private final RowAddressing addressing;
+  private final RowShapes rowShapes;
+  private final SupersededTargets superseded;
 
   /** The life in which this task's routes found each target that mirrors a table. */
   private final Map<Target, String> lives = new HashMap<>();
@@ -60,6 +63,14 @@ public final class TargetRegistry {
     this.format = config.targetFormat();
     this.allowed = config.targetAllow();
     this.ownership = new OwnershipRules(config);
+    this.addressing = config.addressing();
+    this.rowShapes = new RowShapes(store, config, time);
+    this.superseded = new SupersededTargets(store, config, this::targetOf, time);
+  }
+
+  /** Comes before {@link #open}. Returns whether the partition must start over. */
+  public boolean removeSuperseded(SourceLocation source, String topic, ReplicaState partition) {
+    return superseded.remove(source, topic, partition);
   }
 
   /**
@@ -81,6 +92,7 @@ public final class TargetRegistry {
             format.name(source.db(), source.table(), topic),
             dataset == null ? null : dataset.identity(),
             readsChangeEvents ? partition.topic() : null);
+    rowShapes.adopt(writer, target);
     SeenState joined =
         update(
             target,
@@ -96,7 +108,10 @@ public final class TargetRegistry {
     }
     Merge merge = route.state().merge();
     if (merge != null && !merge.announced()) {
-      fenceWritersOf(route);
+      new StateUpdates(store, time)
+          .fenceWriters(
+              route.state().feeds().stream().map(TargetWriter::connector).distinct().toList(),
+              target);
       change(
           route,
           state ->
@@ -109,12 +124,16 @@ public final class TargetRegistry {
 
   /** The source's target, without joining those who write to it. */
   public Target targetOf(SourceLocation source, String topic) {
-    Target target =
-        store.resolve(source.location(), format.name(source.db(), source.table(), topic));
+    Target target = resolve(source, topic);
     if (!target.name().isEmpty() && !allows(target.name()) && !allows(target.toString())) {
       throw new BadRecordException(quote(target.toString()) + " is not in target.allow");
     }
     return target;
+  }
+
+  private Target resolve(SourceLocation source, String topic) {
+    String name = format.name(source.db(), source.table(), topic);
+    return store.resolve(source.location(), addressing.targetName(source.location(), name, topic));
   }
 
   /** Whether any sink has joined the target. */
@@ -129,33 +148,9 @@ public final class TargetRegistry {
     store.forgetTargetsExcept(inUse);
   }
 
-  /** Rewrites their partitions' state as it is, so that each reads the target's state again. */
-  private void fenceWritersOf(Route route) {
-    Map<String, StateDocument> partitions = new TreeMap<>();
-    route.state().feeds().stream()
-        .map(TargetWriter::connector)
-        .distinct()
-        .forEach(name -> partitions.putAll(store.readAll(StateFormat.partitionsOf(name))));
-    partitions.forEach((id, document) -> fenceIfItWrites(id, document, route.target()));
-  }
-
-  private void fenceIfItWrites(String id, StateDocument found, Target target) {
-    for (StateDocument document = found; document != null; ) {
-      PartitionState state = StateFormat.read(id, document, PartitionState.class);
-      try {
-        if (state.written().stream().anyMatch(its -> its.target().equals(target.toString()))) {
-          store.write(List.of(), List.of(StateFormat.change(id, document, state, time)));
-        }
-        return;
-      } catch (StaleStateException e) {
-        document = changedSince(id, document, e);
-      }
-    }
-  }
-
   /** Asks the store about a table's target, without joining those who write to it. */
   public TargetColumns columnsOf(Location.MySql table, String topic) {
-    return store.columns(store.resolve(table, format.name(table.db(), table.table(), topic)));
+    return store.columns(resolve(SourceLocation.of(table), topic));
   }
 
   /** Redis keys that are written as given have no target name for {@code target.allow} to judge. */
