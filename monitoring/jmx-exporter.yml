@@ -78,6 +78,23 @@ rules:
     help: Rows that differed from the last snapshot that was compared.
     type: GAUGE
     labels: {connector: $1, partition: $2, topic: $3}
+  - pattern: 'io\.distributary<type=sink, connector="?(.+?)"?, partition=(\d+), topic=(.+)><>ConsistencyGroup:'
+    name: distributary_sink_consistency_group
+    help: Partitions with the same number show one state of the source together; 0 for none.
+    type: GAUGE
+    labels: {connector: $1, partition: $2, topic: $3}
+  - pattern: 'io\.distributary<type=sink, connector="?(.+?)"?, partition=(\d+), topic=(.+)><>Inconsistency: (\w+)'
+    name: distributary_sink_inconsistency
+    help: Why the partition has no consistency group.
+    type: GAUGE
+    value: 1
+    labels: {connector: $1, partition: $2, topic: $3, reason: $4}
+  - pattern: 'io\.distributary<type=sink, connector="?(.+?)"?, partition=(\d+), topic=(.+)><>ConsistentAsOfMs:'
+    name: distributary_sink_consistent_as_of_seconds
+    help: The source's time of the state that the partition shows; 0 if it has no group.
+    type: GAUGE
+    valueFactor: 0.001
+    labels: {connector: $1, partition: $2, topic: $3}
 
   # Sources: one series for each dataset.
   - pattern: 'io\.distributary<type=dataset, connector="?(.+?)"?, dataset="?(.+?)"?><>CaptureLagMs:'

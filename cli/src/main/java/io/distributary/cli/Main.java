@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.class,
     subcommands = {
       StatusCommand.class,
+      WaitCommand.class,
       SnapshotCommand.class,
       AdoptCommand.class,
       TriggersCommand.class,

@@ -106,6 +106,11 @@ final class MySqlStore implements Store {
   }
 
   @Override
+  public void writeTogether(Runnable calls) {
+    session.transactTogether("write to the replica", calls);
+  }
+
+  @Override
   public boolean writesByKeyOnly() {
     return false;
   }

@@ -12,6 +12,12 @@ public record Origin(String dataset, long epoch, long seq, long snapshot, long t
   public static final long NONE = -1;
 
   /**
+   * The Kafka header in which a heartbeat answers {@code distributary wait}: the messages before it
+   * hold all that was committed before the request with this id.
+   */
+  public static final String WAIT_HEADER = "distributary.wait";
+
+  /**
    * How a source's message starts, up to the digits of its {@code seq}. {@link SnapshotRun} knows a
    * message by these bytes and those of {@link #bytesAfterSeq}.
    */

@@ -26,6 +26,7 @@ final class AtomicStoreClient extends StoreClientModel {
           }
           writes.forEach(store::apply);
           changes.stream().filter(change -> !change.onlyCompares()).forEach(store::save);
+          store.endTransaction();
         });
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 /** Capture from the modelled binlog, whose positions count its events. */
 final class BinlogModel implements Capture {
   private final DatabaseModel database;
+  private final ReadViewModel view;
   private final Faults faults;
   private final TimeSource time;
   private final Map<String, Integer> since = new HashMap<>();
@@ -20,7 +21,8 @@ final class BinlogModel implements Capture {
   private int position;
   private long lastMark;
 
-  BinlogModel(DatabaseModel database, Faults faults, TimeSource time) {
+  BinlogModel(DatabaseModel database, ReadViewModel view, Faults faults, TimeSource time) {
+    this.view = view;
     this.database = database;
     this.faults = faults;
     this.time = time;
@@ -69,11 +71,28 @@ final class BinlogModel implements Capture {
     if (gathered.datasets().isEmpty() && gathered.mark() == 0) {
       return null;
     }
+    view.open();
     Changes taken = gathered;
+    taken.pass(Math.max(lastMark, time.nowMs()));
     gathered = new Changes();
     String reached = Integer.toString(position);
     taken.setPositions(dataset -> reached);
     return faults.call("reading the binlog", () -> taken);
+  }
+
+  @Override
+  public void closeView() {
+    view.close();
+  }
+
+  @Override
+  public boolean takesCuts() {
+    return true;
+  }
+
+  @Override
+  public boolean isInViewOfCut() {
+    return view.isOpen();
   }
 
   @Override

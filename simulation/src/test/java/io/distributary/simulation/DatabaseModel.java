@@ -22,6 +22,9 @@ final class DatabaseModel {
   final NavigableMap<Long, ChangeTable.ChangeRow> changeRows = new TreeMap<>();
   final Map<String, Integer> truncations = new HashMap<>();
 
+  /** The rows of each table after each transaction. */
+  final List<Map<String, NavigableMap<Integer, Long>>> states = new ArrayList<>();
+
   private final TimeSource time;
   private long lastValue;
   private int purged;
@@ -31,6 +34,16 @@ final class DatabaseModel {
   DatabaseModel(List<String> names, TimeSource time) {
     this.time = time;
     names.forEach(name -> tables.put(name, new TableModel(name)));
+  }
+
+  void endTransaction() {
+    Map<String, NavigableMap<Integer, Long>> state = new HashMap<>();
+    tables.forEach((name, table) -> state.put(name, new TreeMap<>(table.rows)));
+    states.add(state);
+  }
+
+  Map<String, NavigableMap<Integer, Long>> presentState() {
+    return states.get(states.size() - 1);
   }
 
   long lastValue() {
@@ -56,6 +69,7 @@ final class DatabaseModel {
     table.insertedAs.keySet().retainAll(table.rows.keySet());
     truncations.merge(table.name(), 1, Integer::sum);
     binlog.add(new BinlogEvent(table, NO_KEY));
+    endTransaction();
   }
 
   void purgeBinlog() {

@@ -12,16 +12,28 @@ import io.distributary.sink.state.Phase;
 import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Write;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
-/** Checks the promises: two at each change of the store, and convergence when asked. */
+/** Checks the promises: three at each change of the store, and convergence when asked. */
 final class Invariants implements StoreModel.Observer {
   /** The second writer's rows have ids from here on. */
   static final int FIRST_FOREIGN_ID = 100;
+
+  private static final Pattern GROUP = Pattern.compile("\"group\":(\\d+)");
 
   final StoreModel store = new StoreModel(this);
 
@@ -36,6 +48,10 @@ final class Invariants implements StoreModel.Observer {
   private final boolean handsRowsOverInSteps;
 
   private final MessageDecoder decoder = new MessageDecoder();
+
+  /** Beside a second writer nothing is swept, so the promise of whole transactions does not hold. */
+  private final boolean promisesWholeCuts;
+
   private boolean historyIsTrue = true;
 
   private static final class Watched {
@@ -55,6 +71,11 @@ final class Invariants implements StoreModel.Observer {
       return StateFormat.read(partition.toString(), saved, PartitionState.class);
     }
 
+    long group() {
+      Matcher group = GROUP.matcher(saved.json());
+      return group.find() ? Long.parseLong(group.group(1)) : 0;
+    }
+
     /** Parsing each saved state would take a tenth of the simulation's time. */
     boolean isLive() {
       return saved.json().contains("\"phase\":\"" + Phase.LIVE);
@@ -65,6 +86,8 @@ final class Invariants implements StoreModel.Observer {
   Invariants(Setup setup, Models models, Map<TopicPartition, TableModel> partitions) {
     this.models = models;
     this.handsRowsOverInSteps = setup.versionedStore() && setup.tables().size() > 1;
+    this.promisesWholeCuts =
+        setup.capture().equals("binlog") && !setup.versionedStore() && !setup.hasSecondWriter();
     this.lastInitialValue = models.database().lastValue();
     partitions.forEach(
         (partition, table) ->
@@ -84,6 +107,12 @@ final class Invariants implements StoreModel.Observer {
   boolean allAreLive() {
     return partitionsByStateId.entrySet().stream()
         .allMatch(each -> store.states.containsKey(each.getKey()) && each.getValue().isLive());
+  }
+
+  /** Whether each partition has a consistency group, if the setup lets it. */
+  boolean allAreConsistent() {
+    return !promisesWholeCuts
+        || partitionsByStateId.values().stream().allMatch(watched -> watched.group() != 0);
   }
 
   /** Whether the copy has each row. It may have more only if {@code staleRowsMayStay}. */
@@ -133,6 +162,57 @@ final class Invariants implements StoreModel.Observer {
             }
           });
     }
+  }
+
+  /** The partitions of each group must together show a state that the source has had. */
+  @Override
+  public void committed() {
+    if (!promisesWholeCuts || partitionsByStateId.values().stream().anyMatch(watched -> watched.wipeIsUnnoticed)) {
+      return;
+    }
+    Map<Long, List<Watched>> groups = new HashMap<>();
+    partitionsByStateId.forEach(
+        (id, watched) -> {
+          if (store.states.containsKey(id) && watched.group() != 0) {
+            groups.computeIfAbsent(watched.group(), any -> new ArrayList<>()).add(watched);
+          }
+        });
+    for (List<Watched> members : groups.values()) {
+      // In a merged target, a row shows as the first of its tables has it.
+      Set<Integer> whole =
+          members.stream()
+              .map(member -> member.partition.partition())
+              .filter(
+                  number ->
+                      members.stream().filter(its -> its.partition.partition() == number).count()
+                          == models.database().tables.size())
+              .collect(Collectors.toSet());
+      Map<Integer, Long> shown = rowsOn(whole, List.of(store.rows));
+      if (!whole.isEmpty() && !hasHad(whole, shown)) {
+        throw new Violation(
+            Violation.Kind.CONSISTENT_BUT_TORN, "partitions " + whole + " show " + shown);
+      }
+    }
+  }
+
+  private boolean hasHad(Set<Integer> partitions, Map<Integer, Long> shown) {
+    for (int at = models.database().states.size() - 1; at >= 0; at--) {
+      if (rowsOn(partitions, models.database().states.get(at).values()).equals(shown)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Map<Integer, Long> rowsOn(
+      Set<Integer> partitions, Collection<NavigableMap<Integer, Long>> tables) {
+    int count = partitionsByStateId.size() / models.database().tables.size();
+    Map<Integer, Long> rows = new TreeMap<>();
+    tables.forEach(rows::putAll);
+    rows.keySet()
+        .removeIf(
+            id -> !partitions.contains(Key.partitionOf(id.toString().getBytes(UTF_8), count)));
+    return rows;
   }
 
   /**

@@ -107,6 +107,11 @@ final class MetadataModel implements MetadataStore {
   }
 
   @Override
+  public long latestWait() {
+    return 0;
+  }
+
+  @Override
   public long clock() {
     return faults.call("reading the clock", time::nowMs);
   }

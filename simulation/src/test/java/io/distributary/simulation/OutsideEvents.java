@@ -49,6 +49,7 @@ final class OutsideEvents {
       database.put(tables.get(random.nextInt(tables.size())), id);
     }
     database.changeRows.clear();
+    database.endTransaction();
   }
 
   /** The rows that the copy must end with. */
@@ -62,8 +63,15 @@ final class OutsideEvents {
     return !secondWritersRows.isEmpty();
   }
 
-  /** One transaction. No id is ever in two shards. */
   void commit() {
+    for (int rows = random.nextInt(3); rows >= 0; rows--) {
+      changeRow();
+    }
+    models.database().endTransaction();
+  }
+
+  /** No id is ever in two shards. */
+  private void changeRow() {
     int id = random.nextInt(IDS);
     TableModel holder =
         tables.stream().filter(table -> table.rows.containsKey(id)).findAny().orElse(null);

@@ -177,7 +177,9 @@ final class Schedule {
                 .formatted(
                     invariants.store.rows,
                     events.expectedRows(),
-                    invariants.allAreLive() ? "live" : "not live"));
+                    !invariants.allAreLive()
+                        ? "not live"
+                        : invariants.allAreConsistent() ? "live" : "not consistent"));
       }
       models.time().advance(CALM_ROUND_MS);
       tasks.forEach(task -> task.step(true));
@@ -191,6 +193,7 @@ final class Schedule {
     return models.kafka().isQuiet()
         && models.metadata().owesNothing()
         && invariants.allAreLive()
+        && invariants.allAreConsistent()
         && invariants.copyHas(events.expectedRows(), events.secondWriterHasJoined());
   }
 }

@@ -15,6 +15,7 @@ import org.apache.kafka.common.config.ConfigDef;
  * The installation that a schedule runs. Each table's dataset goes to the one target.
  *
  * @param hasSecondWriter whether another sink, fed by an application, may join the target
+ * @param batchBytes small enough, at times, for a cut to go to disk and to be written in pieces
  */
 record Setup(
     List<String> tables,
@@ -22,7 +23,8 @@ record Setup(
     String capture,
     boolean versionedStore,
     String snapshotMode,
-    boolean hasSecondWriter) {
+    boolean hasSecondWriter,
+    int batchBytes) {
   static final String SINK = "sink";
 
   // Parsing a config would take a good part of a schedule's time.
@@ -50,7 +52,8 @@ record Setup(
         random.nextBoolean() ? "binlog" : "table",
         random.nextBoolean(),
         random.nextInt(8) == 0 ? "verify" : "skip",
-        sharing == 1);
+        sharing == 1,
+        random.nextInt(16) == 0 ? 1_000 : 1_000_000);
   }
 
   SourceConfig sourceConfig() {
@@ -83,7 +86,9 @@ record Setup(
             SinkConfig.TARGET_FORMAT,
             StoreModel.TARGET.name(),
             SinkConfig.SNAPSHOT_MODE,
-            snapshotMode),
+            snapshotMode,
+            SinkConfig.BATCH_MAX_BYTES,
+            Integer.toString(batchBytes)),
         settings -> new SinkConfig(NO_SETTINGS, settings));
   }
 }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -119,6 +120,9 @@ final class SimulatedSink extends SimulatedTask<TopicPartition>
                 offset,
                 record.timestamp(),
                 TimestampType.CREATE_TIME));
+        for (Header header : record.headers()) {
+          records.get(records.size() - 1).headers().addBytes(header.key(), header.value());
+        }
       }
       position.setValue((long) offset);
     }

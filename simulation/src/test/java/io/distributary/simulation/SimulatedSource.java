@@ -6,7 +6,6 @@ import io.distributary.source.capture.table.ChangeTable;
 import io.distributary.source.capture.table.TableCapture;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.DatasetLayout;
-import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.kafka.RecordSender;
 import io.distributary.source.kafka.TopicAdmin;
@@ -35,6 +34,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   private final Models models;
   private final SourceConfig config;
   private final int rowsARead;
+  private final ReadViewModel view;
   private final Deque<Runnable> backgroundReads = new ArrayDeque<>();
 
   private List<TableModel> assignment = List.of();
@@ -45,6 +45,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
     super(name);
     this.models = models;
     this.config = config;
+    this.view = new ReadViewModel(models);
     this.rowsARead = models.random().nextInt(2, 6);
   }
 
@@ -86,6 +87,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
     }
     producer = null;
     session = null;
+    view.close();
     backgroundReads.clear();
   }
 
@@ -171,8 +173,9 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   @Override
   public DatasetServer.Resolution resolve(DatasetSpec dataset) {
     TableModel table = models.database().tables.get(dataset.name());
-    DatasetRows reader = table.reader(models.faults(), rowsARead);
-    return new DatasetServer.Resolved(reader, reader);
+    return new DatasetServer.Resolved(
+        table.reader(models.faults(), rowsARead, () -> view.rowsOf(table)),
+        table.reader(models.faults(), rowsARead, () -> table.rows));
   }
 
   /** Such a read runs at a later turn of this task, and its result waits for one more. */
@@ -189,7 +192,7 @@ final class SimulatedSource extends SimulatedTask<TableModel>
   @Override
   public Capture newCapture(Collection<DatasetSpec> datasets) {
     if (config.capture() == SourceConfig.CaptureMode.BINLOG) {
-      return new BinlogModel(models.database(), models.faults(), models.time());
+      return new BinlogModel(models.database(), view, models.faults(), models.time());
     }
 
     ChangeTable table = new ChangeTableModel(models.database(), models.metadata(), models.faults());

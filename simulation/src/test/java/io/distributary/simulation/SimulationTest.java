@@ -36,6 +36,12 @@ class SimulationTest {
   }
 
   @Test
+  void aCutThatIsReadOutsideItsViewTearsTheCopy() {
+    assertThat(violations(Safeguard.READ_VIEW).map(Failure::kind).findFirst())
+        .contains(Violation.Kind.CONSISTENT_BUT_TORN);
+  }
+
+  @Test
   void aSeedDecidesItsWholeSchedule() {
     LongStream.range(0, 100).forEach(seed -> assertThat(eventsOf(seed)).isEqualTo(eventsOf(seed)));
   }

@@ -34,6 +34,9 @@ final class StoreModel {
     void deleting(int id, long value, Write delete);
 
     void saving(String stateId, StateDocument state);
+
+    /** Comes after all the changes of a transaction. */
+    void committed();
   }
 
   StoreModel(Observer observer) {
@@ -71,6 +74,10 @@ final class StoreModel {
       observer.deleting(id, rows.get(id), write);
       rows.remove(id);
     }
+  }
+
+  void endTransaction() {
+    observer.committed();
   }
 
   void save(StateChange change) {

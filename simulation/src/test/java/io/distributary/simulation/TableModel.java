@@ -22,6 +22,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** A source table {@code (id, v)}. No two writes in a schedule have the same {@code v}. */
 final class TableModel {
@@ -76,7 +77,7 @@ final class TableModel {
   }
 
   /** Each read takes a few rows, so that faults can fall between the reads of a batch. */
-  DatasetRows reader(Faults faults, int rowsARead) {
+  DatasetRows reader(Faults faults, int rowsARead, Supplier<NavigableMap<Integer, Long>> visible) {
     return new DatasetRows() {
       @Override
       public DatasetLayout layout() {
@@ -89,7 +90,12 @@ final class TableModel {
         List<EncodedRow> read =
             faults.read(
                 "reading changed rows",
-                () -> keys.stream().map(key -> encode(Integer.parseInt(key.get(0)))).toList());
+                () -> {
+                  Map<Integer, Long> seen = visible.get();
+                  return keys.stream()
+                      .map(key -> encode(Integer.parseInt(key.get(0)), seen))
+                      .toList();
+                });
         keys.forEach(dirty::remove);
         return read;
       }
@@ -103,7 +109,7 @@ final class TableModel {
               List<Integer> ids =
                   rows.tailMap(from, false).keySet().stream().limit(rowsARead).toList();
               return new DatasetReader.Page(
-                  ids.stream().map(TableModel.this::encode).toList(),
+                  ids.stream().map(id -> encode(id, rows)).toList(),
                   ids.isEmpty() ? after : List.of(ids.get(ids.size() - 1).toString()),
                   ids.size(),
                   ids.size() < rowsARead);
@@ -123,8 +129,8 @@ final class TableModel {
     };
   }
 
-  private EncodedRow encode(int id) {
-    Long value = rows.get(id);
+  private EncodedRow encode(int id, Map<Integer, Long> seen) {
+    Long value = seen.get(id);
     String key = Integer.toString(id);
     return value == null
         ? layout.format().delete(List.of(key))

@@ -8,6 +8,7 @@ final class Violation extends AssertionError {
     NOT_CONVERGED,
     FOREIGN_ROW_REMOVED,
     LIVE_BUT_INCOMPLETE,
+    CONSISTENT_BUT_TORN,
     TASK_FAILED
   }
 

@@ -88,14 +88,19 @@ public final class SinkPipeline implements AutoCloseable {
    * failed or been closed, after which it must not be called again.
    */
   public boolean writeOnce(long longestWaitMs) throws InterruptedException {
+    boolean goesOn = false;
     try {
       writer.write(queue.take(longestWaitMs));
+      goesOn = !closed;
     } catch (RuntimeException | Error e) {
       failure = e;
     } finally {
       queue.noteWritten();
+      if (!goesOn) {
+        writer.releaseFiles();
+      }
     }
-    return failure == null && !closed;
+    return goesOn;
   }
 
   /** Gives up all partitions, and breaks off a write that is under way. */

@@ -5,6 +5,7 @@ import static io.distributary.cli.status.FigureFormat.duration;
 import static io.distributary.cli.status.FigureFormat.percent;
 
 import io.distributary.cli.installation.PlainText;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +36,12 @@ public final class ReportTable {
           table(
               List.of("REPLICA", "STORE", "TOPIC", "PHASE", "LAG", "DELAY", "PROGRESS", "NOTE"),
               report.replicas().stream().map(ReportTable::cells).toList()));
+    }
+    if (!report.copies().isEmpty()) {
+      sections.add(
+          table(
+              List.of("COPY", "CONSISTENT", "AS OF", "NOTE"),
+              report.copies().stream().map(ReportTable::cells).toList()));
     }
     report.problems().forEach(problem -> sections.add(PlainText.line(problem) + "\n"));
     return String.join("\n", sections);
@@ -69,6 +76,15 @@ public final class ReportTable {
         duration(line.delayMs()),
         percent(line.progress()),
         line.verdict().note());
+  }
+
+  private static List<String> cells(StatusReport.CopyLine line) {
+    Long asOfMs = line.asOfMs();
+    return List.of(
+        line.connector(),
+        line.consistent() ? "yes" : "no",
+        asOfMs == null ? "-" : Instant.ofEpochMilli(asOfMs).toString(),
+        line.reason());
   }
 
   private static String table(List<String> heading, List<List<String>> body) {

@@ -21,8 +21,7 @@ import org.apache.kafka.connect.sink.SinkTask;
 /** Reads where one sink stands, from its store and from Kafka. */
 record SinkProbe(InstalledConnector sink) {
   List<TopicReplica> read(KafkaLogs logs) {
-    Predicate<String> subscribed =
-        SinkConfig.subscriptionOf(sink.setting(SinkTask.TOPICS_CONFIG), regex());
+    Predicate<String> subscribed = subscription();
     // Kafka first, so that what arrives between the two reads does not count as lag.
     Map<TopicPartition, Range> ranges = logs.ranges(subscribed);
     SinkState stored = sink.kind().sink().readState(sink.settings());
@@ -80,7 +79,11 @@ record SinkProbe(InstalledConnector sink) {
     return topics().isEmpty() ? List.of(regex()) : topics();
   }
 
-  private List<String> topics() {
+  Predicate<String> subscription() {
+    return SinkConfig.subscriptionOf(sink.setting(SinkTask.TOPICS_CONFIG), regex());
+  }
+
+  List<String> topics() {
     return SinkConfig.topicsIn(sink.setting(SinkTask.TOPICS_CONFIG));
   }
 

@@ -34,6 +34,7 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
     }
     List<StatusReport.DatasetLine> datasets = new ArrayList<>();
     List<StatusReport.ReplicaLine> replicas = new ArrayList<>();
+    List<StatusReport.CopyLine> copies = new ArrayList<>();
     Map<String, SourceProbe.SavedDatasets> sourcesByTopic = new HashMap<>();
     try (KafkaLogs logs =
         new KafkaLogs(installation.worker(), connectors, installation.timeout())) {
@@ -55,14 +56,25 @@ public record StatusCollector(Installation installation, Duration maxDelay) {
         } else {
           SinkProbe probe = new SinkProbe(connector);
           Consumer<List<TopicReplica>> show =
-              topics -> topics.forEach(t -> replicas.add(line(t, sourcesByTopic.get(t.topic()))));
+              topics -> {
+                topics.forEach(t -> replicas.add(line(t, sourcesByTopic.get(t.topic()))));
+                copies.add(new CopyConsistency(connector, topics).line());
+              };
           sourcesThenSinks.add(
-              ask(() -> probe.read(logs), show, why -> replicas.addAll(probe.unread(why))));
+              ask(
+                  () -> probe.read(logs),
+                  show,
+                  why -> {
+                    replicas.addAll(probe.unread(why));
+                    copies.add(
+                        StatusReport.CopyLine.inconsistent(
+                            connector.name(), "Its state cannot be read"));
+                  }));
         }
       }
       sourcesThenSinks.forEach(Runnable::run);
       datasets.sort(Comparator.comparing(StatusReport.DatasetLine::connector));
-      return new StatusReport(nowMs, logs.problem().stream().toList(), datasets, replicas);
+      return new StatusReport(nowMs, logs.problem().stream().toList(), datasets, replicas, copies);
     }
   }
 

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonPropertyOrder({"version", "health"})
 public record StatusReport(
-    long timeMs, List<String> problems, List<DatasetLine> datasets, List<ReplicaLine> replicas) {
+    long timeMs,
+    List<String> problems,
+    List<DatasetLine> datasets,
+    List<ReplicaLine> replicas,
+    List<CopyLine> copies) {
 
   /** What the two kinds of line share. */
   public interface Line {
@@ -78,11 +82,25 @@ public record StatusReport(
     }
   }
 
+  /**
+   * Whether all that one sink has written is in a state that the source database had.
+   *
+   * @param asOfMs the source's time of that state
+   * @param reason why it is not; else empty
+   */
+  public record CopyLine(
+      String connector, boolean consistent, @Nullable Long asOfMs, String reason) {
+    static CopyLine inconsistent(String connector, String reason) {
+      return new CopyLine(connector, false, null, reason);
+    }
+  }
+
   /** For when not even the connectors are known. */
   public static StatusReport of(RuntimeException problem) {
     return new StatusReport(
         System.currentTimeMillis(),
         List.of(String.valueOf(problem.getMessage())),
+        List.of(),
         List.of(),
         List.of());
   }

@@ -45,6 +45,23 @@ record TopicReplica(
         sum(partition -> partition.state().drift()));
   }
 
+  boolean isOfProducer() {
+    return !used().isEmpty()
+        && used().stream().allMatch(partition -> partition.state().dataset() == null);
+  }
+
+  /** Whether it is known to lack or misstate rows that no record in the topic will mend. */
+  boolean differsFromSource() {
+    return !clashes.isEmpty()
+        || !displacements.isEmpty()
+        || used().stream().anyMatch(partition -> partition.state().unmendedOffset() != null)
+        || (sum(partition -> partition.state().drift()) > 0 && !mendsDrift());
+  }
+
+  private boolean mendsDrift() {
+    return sink.setting(SinkConfig.SNAPSHOT_MODE).equalsIgnoreCase("repair");
+  }
+
   private HealthVerdict verdict(Duration maxDelay) {
     Phase phase = phase();
     String name = Choices.text(phase);
@@ -96,9 +113,8 @@ record TopicReplica(
     String note =
         (drift == 0 ? "" : "Rows that differed from the last snapshot: " + drift + ". ")
             + (rejected == 0 ? "" : "Records rejected so far: " + rejected + ".");
-    boolean isMended = sink.setting(SinkConfig.SNAPSHOT_MODE).equalsIgnoreCase("repair");
     return new HealthVerdict(
-        name, drift == 0 || isMended ? Health.OK : Health.BEHIND, note.strip());
+        name, drift == 0 || mendsDrift() ? Health.OK : Health.BEHIND, note.strip());
   }
 
   private HealthVerdict clashVerdict(String phase, SinkState.KeyClash clash) {
@@ -138,7 +154,7 @@ record TopicReplica(
    * Leaves out the partitions that need no record: they have had none, or the dataset has left
    * them.
    */
-  private List<ReplicaPartition> used() {
+  List<ReplicaPartition> used() {
     int pinned = pinnedPartitions();
     return partitions.stream()
         .filter(
@@ -148,7 +164,7 @@ record TopicReplica(
         .toList();
   }
 
-  private int pinnedPartitions() {
+  int pinnedPartitions() {
     return partitions.stream()
         .mapToInt(p -> p.state().dataset() == null ? 0 : p.state().dataset().partitions())
         .max()

@@ -64,6 +64,14 @@ function rows(line, subject, figure) {
   return [row, ...notes];
 }
 
+function copyRow(line) {
+  const [health, text] = line.consistent ? ["ok", "consistent"] : ["", "not consistent"];
+  return element("tr", "",
+    element("td", "", swatch(line.connector), line.connector),
+    element("td", "", element("span", `badge ${health}`, text)),
+    element("td", "", line.consistent ? `As of ${clock(line.asOfMs)} at the source` : line.reason));
+}
+
 function fill(id, content) {
   byId(id).replaceChildren(...content);
   byId(id).closest("section").hidden = content.length === 0;
@@ -116,6 +124,7 @@ function render({ report, history }) {
   byId("legend").replaceChildren(...connectors.map((name) => element("span", "", swatch(name), name)));
   fill("datasets", report.datasets.flatMap((line) => rows(line, line.dataset, duration(line.snapshotAgeMs))));
   fill("replicas", report.replicas.flatMap((line) => rows(line, line.topic, count(line.lag))));
+  fill("copies", report.copies.map(copyRow));
   plot("delay", history, connectors, "delayMs", duration);
   plot("throughput", history, connectors, "perSecond", compact);
 }

@@ -54,7 +54,7 @@ class StatusPageTest {
     HealthVerdict live = new HealthVerdict("live", Health.OK, "");
     StatusReport.ReplicaLine line =
         new StatusReport.ReplicaLine("cache", "redis", "t", live, 0L, 1L, null, records, 0L, 0L);
-    return new StatusReport(timeMs, List.of(), List.of(), List.of(line));
+    return new StatusReport(timeMs, List.of(), List.of(), List.of(line), List.of());
   }
 
   /** Java's HTTP client does not let a caller set Host. */

@@ -4,6 +4,7 @@ import io.distributary.base.ConnectionSettings;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.SqlFailure;
+import io.distributary.sink.store.StaleStateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -36,6 +37,7 @@ public final class ReplicaSession implements AutoCloseable {
   private final int timeoutSeconds;
   private @Nullable ReplicaConnection connection;
   private long lastUsedNanos;
+  private boolean isInLongTransaction;
 
   public ReplicaSession(ConnectionSettings settings, TimeSource time) {
     this.time = time;
@@ -88,19 +90,49 @@ public final class ReplicaSession implements AutoCloseable {
         });
   }
 
-  /** Commits unless the action throws. */
+  /** Makes one transaction of all the calls of this session that {@code calls} makes. */
+  public void transactTogether(String doing, Runnable calls) {
+    // After any statement that commits by itself, the server then begins the next transaction.
+    run(doing, open -> open.jdbc().setAutoCommit(false));
+    isInLongTransaction = true;
+    boolean committed = false;
+    try {
+      calls.run();
+      run(
+          doing,
+          open -> {
+            open.execute("COMMIT AND NO CHAIN NO RELEASE");
+            open.jdbc().setAutoCommit(true);
+          });
+      committed = true;
+    } finally {
+      isInLongTransaction = false;
+      if (!committed) {
+        disconnect();
+      }
+    }
+  }
+
+  /**
+   * Commits unless the action throws. Within {@link #transactTogether}, it commits with the rest.
+   */
   public void transact(String doing, Action action) {
     run(
         doing,
         open -> {
-          open.execute("START TRANSACTION");
+          open.execute(isInLongTransaction ? "SAVEPOINT batch" : "START TRANSACTION");
           try {
             action.on(open);
           } catch (RuntimeException e) {
-            open.execute("ROLLBACK AND NO CHAIN NO RELEASE");
+            open.execute(
+                isInLongTransaction
+                    ? "ROLLBACK TO SAVEPOINT batch"
+                    : "ROLLBACK AND NO CHAIN NO RELEASE");
             throw e;
           }
-          open.execute("COMMIT AND NO CHAIN NO RELEASE");
+          if (!isInLongTransaction) {
+            open.execute("COMMIT AND NO CHAIN NO RELEASE");
+          }
         });
   }
 
@@ -114,6 +146,10 @@ public final class ReplicaSession implements AutoCloseable {
         && time.elapsedNs() - lastUsedNanos > TRUSTED_WHILE_IDLE.toNanos()
         && !connection.jdbc().isValid(timeoutSeconds)) {
       disconnect();
+    }
+    if (connection == null && isInLongTransaction) {
+      throw new StaleStateException(
+          "A transaction of several batches was lost with its connection");
     }
     if (connection == null) {
       Connection jdbc = pool.connection();

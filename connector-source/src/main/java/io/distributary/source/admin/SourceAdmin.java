@@ -16,6 +16,7 @@ import io.distributary.source.state.MetadataRow;
 import io.distributary.source.state.MySqlMetadataStore;
 import io.distributary.source.state.SourceServer;
 import io.distributary.source.state.StateTables;
+import io.distributary.source.state.WaitRequests;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -87,6 +88,18 @@ public final class SourceAdmin implements AutoCloseable {
                         + dataset
                         + "; it has "
                         + rows.stream().map(MetadataRow::dataset).toList()));
+  }
+
+  /**
+   * Asks for heartbeats that follow all commits so far, and returns the id that they will carry.
+   */
+  public long requestWait() {
+    return new WaitRequests(pools.metadata(), config.name()).request();
+  }
+
+  /** Those of the datasets that the settings name now. */
+  public Set<String> topics() {
+    return config.topicsOf(datasetNames().stream());
   }
 
   /** The datasets that the settings name now, whether or not a task has taken them. */

@@ -36,14 +36,15 @@ final class Uninstall {
     }
     List<String> users = new ArrayList<>();
     for (TableName table :
-        List.of(StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES)) {
+        List.of(
+            StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES, StateTables.WAITS)) {
       if (tables.contains(table)) {
         sql.add(
             "DELETE FROM "
                 + table.quoted()
                 + " WHERE connector="
                 + Triggers.literal(config.name()));
-        if (!table.equals(StateTables.DUPLICATES)) {
+        if (table.equals(StateTables.CHANGES) || table.equals(StateTables.DATASETS)) {
           users.add(table.quoted());
         }
       }
@@ -62,7 +63,8 @@ final class Uninstall {
                         StateTables.CHANGES,
                         StateTables.DATASETS,
                         StateTables.BARRIERS,
-                        StateTables.DUPLICATES)
+                        StateTables.DUPLICATES,
+                        StateTables.WAITS)
                     .map(table -> Triggers.literal(table.table()))
                     .collect(Collectors.joining(", "))));
     sql.add(

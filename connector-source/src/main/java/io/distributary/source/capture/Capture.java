@@ -39,6 +39,19 @@ public interface Capture extends AutoCloseable {
 
   default void closeView() {}
 
+  /** Whether it takes changes in cuts, so that its last batch of each can be read in one view. */
+  default boolean takesCuts() {
+    return false;
+  }
+
+  /**
+   * Whether a view is open, and all the changes that it shows have been taken. Rows that are read
+   * in it, and those that no change has named, are then in one state of the database.
+   */
+  default boolean isInViewOfCut() {
+    return false;
+  }
+
   /**
    * Marks how far the server has come, so that no read so far has shown a later commit. Null if
    * this capture has no use for that.

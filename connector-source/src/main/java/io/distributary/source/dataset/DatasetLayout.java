@@ -98,6 +98,16 @@ public record DatasetLayout(
     return new String(MessageEncoder.encode(format.schema()), UTF_8);
   }
 
+  /** Whether a read view shows all its rows as of one moment, which MyISAM's cannot. */
+  public boolean hasReadViews() {
+    for (TableDependency dependency : dependencies.values()) {
+      if (!dependency.table().isTransactional()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Whether no DDL has changed any of these tables since. */
   public boolean holds(Connection connection, Collection<TableName> tables) throws SQLException {
     for (TableName table : tables) {

@@ -21,6 +21,7 @@ final class PartitionWriter implements Callback {
   private final Integer partition;
   private final long epoch;
   private long sent;
+  private @Nullable ProducerRecord<byte[], byte[]> keptBack;
 
   // The fields below are guarded by this object's lock.
   private final Deque<OffsetJump> jumps = new ArrayDeque<>();
@@ -49,8 +50,29 @@ final class PartitionWriter implements Callback {
   }
 
   void send(byte @Nullable [] key, byte[] value, Long timestamp, @Nullable List<Header> headers) {
+    keepBack(key, value, timestamp, headers);
+    sendKeptBack();
+  }
+
+  /** It counts as sent, and leaves with the next message or with {@link #sendKeptBack}. */
+  void keepBack(
+      byte @Nullable [] key, byte[] value, Long timestamp, @Nullable List<Header> headers) {
+    sendKeptBack();
     sent++;
-    producer.send(new ProducerRecord<>(topic, partition, timestamp, key, value, headers), this);
+    keptBack = new ProducerRecord<>(topic, partition, timestamp, key, value, headers);
+  }
+
+  /** Its headers may still be added to. */
+  @Nullable ProducerRecord<byte[], byte[]> keptBack() {
+    return keptBack;
+  }
+
+  void sendKeptBack() {
+    ProducerRecord<byte[], byte[]> record = keptBack;
+    if (record != null) {
+      keptBack = null;
+      producer.send(record, this);
+    }
   }
 
   @Override

@@ -14,6 +14,11 @@ record TextHeader(String key, String text) implements Header {
     return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
   }
 
+  /** About what it adds to a record. */
+  int bytes() {
+    return key.length() + value().length;
+  }
+
   @Override
   public byte[] value() {
     return text.getBytes(UTF_8);

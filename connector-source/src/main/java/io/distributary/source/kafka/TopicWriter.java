@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public final class TopicWriter implements Deliveries {
   private final String dataset;
   private final String identity;
   private final String source;
-  private final List<Header> sourceHeader;
+  private final @Nullable TopicMarks marks;
   private final ReadBoundHeader readBound;
   private final byte[] beforeSeq;
   private final PartitionWriter[] partitions;
@@ -53,21 +54,29 @@ public final class TopicWriter implements Deliveries {
   /** Of the dataset as a whole. Its schema is broadcast before any row is read. */
   private @Nullable Location location;
 
-  /** {@code row} gives the epoch, the identity, and where each partition is expected to go on. */
+  /**
+   * {@code row} gives the epoch, the identity, and where each partition is expected to go on.
+   * Without {@code cuts} it marks none.
+   */
   public TopicWriter(
-      TopicProducer producer, TopicFacts topic, MetadataRow row, String source, TimeSource time) {
+      TopicProducer producer,
+      TopicFacts topic,
+      MetadataRow row,
+      String source,
+      @Nullable CutLog cuts,
+      TimeSource time) {
     this.producer = producer;
     this.time = time;
     this.topic = topic;
     this.dataset = row.dataset();
     this.source = source;
-    this.sourceHeader = List.of(new TextHeader(SOURCE_HEADER, source));
     this.identity = row.state().identity();
     this.beforeSeq = Origin.bytesBeforeSeq(dataset, row.epoch());
     this.lastTs = row.state().progress().caughtUpMs();
     producer.keepBatchesWithin(topic.maxMessageBytes());
     List<PartitionEnd> ends = row.state().acknowledged();
     this.readBound = new ReadBoundHeader(ends.size());
+    this.marks = cuts == null ? null : new TopicMarks(cuts, ends.size());
     this.partitions = new PartitionWriter[ends.size()];
     Arrays.setAll(
         partitions, i -> new PartitionWriter(producer, topic.name(), i, row.epoch(), ends.get(i)));
@@ -116,7 +125,7 @@ public final class TopicWriter implements Deliveries {
       } else if (row.spelled()) {
         String excess = excessOf(row.message().length, row.key().length);
         if (excess == null) {
-          bytes += sendTo(partitionOf(row.key()), row.key(), row.message(), afterSeq, now);
+          bytes += sendRow(row, afterSeq, now, snapshot == Origin.NONE);
         } else {
           withheld.accept(row.withheld(excess));
         }
@@ -135,7 +144,60 @@ public final class TopicWriter implements Deliveries {
     byte[] encoded = MessageEncoder.encode(message.withIdentity(identity));
     byte[] afterSeq = afterSeq(snapshot, ts);
     for (PartitionWriter partition : partitions) {
-      sendTo(partition, null, encoded, afterSeq, time.nowMs());
+      sendWithoutKey(
+          partition, encoded, afterSeq, marks == null ? List.of() : List.of(TopicMarks.NO_MARK));
+    }
+  }
+
+  /**
+   * {@code servedWait} is the id of the last request of {@code distributary wait} that it answers,
+   * or 0.
+   */
+  public void sendHeartbeat(long generation, long ts, long servedWait) {
+    byte[] encoded = MessageEncoder.encode(heartbeatOf(generation));
+    byte[] afterSeq = afterSeq(Origin.NONE, ts);
+    for (PartitionWriter partition : partitions) {
+      List<Header> headers = new ArrayList<>();
+      if (marks != null) {
+        headers.add(marks.next(partition.number()));
+      }
+      if (servedWait > 0) {
+        headers.add(new TextHeader(Origin.WAIT_HEADER, Long.toString(servedWait)));
+      }
+      sendWithoutKey(partition, encoded, afterSeq, headers);
+    }
+  }
+
+  /** Has sinks wait for each partition's mark of the next cut, if it marks cuts. */
+  public void touchAll() {
+    if (marks != null) {
+      marks.touchAll();
+    }
+  }
+
+  /** Only for a writer that marks cuts. */
+  public TopicMarks marks() {
+    return Objects.requireNonNull(marks);
+  }
+
+  /**
+   * Sends the rows that were kept back, and the marks that the last cut has made due: on such a row
+   * where it has room, else on a heartbeat. Before its first snapshot a dataset has no copy to
+   * tell.
+   */
+  public void sendMarks(long generation) {
+    for (PartitionWriter partition : partitions) {
+      if (location != null && generation > 0 && marks().owesMark(partition.number())) {
+        TextHeader mark = marks().next(partition.number());
+        ProducerRecord<byte[], byte[]> last = partition.keptBack();
+        if (last != null && hasRoomFor(mark, last)) {
+          last.headers().add(mark);
+        } else {
+          byte[] heartbeat = MessageEncoder.encode(heartbeatOf(generation));
+          sendWithoutKey(partition, heartbeat, afterSeq(Origin.NONE, lastTs()), List.of(mark));
+        }
+      }
+      partition.sendKeptBack();
     }
   }
 
@@ -151,13 +213,14 @@ public final class TopicWriter implements Deliveries {
 
   /** Tells the row's partition that the row exists, unless its key alone is too large. */
   public void announceWithheld(byte[] key, long generation) {
-    Message heartbeat =
-        new Message(
-            Objects.requireNonNull(location), Action.HEARTBEAT, new Entity.Heartbeat(generation));
     byte[] encoded =
-        MessageEncoder.encode(heartbeat.withIdentity(identity).withholding(new String(key, UTF_8)));
+        MessageEncoder.encode(heartbeatOf(generation).withholding(new String(key, UTF_8)));
     if (excessWithoutKey(encoded) == null) {
-      sendTo(partitionOf(key), null, encoded, afterSeq(Origin.NONE, lastTs()), time.nowMs());
+      sendWithoutKey(
+          partitionOf(key),
+          encoded,
+          afterSeq(Origin.NONE, lastTs()),
+          marks == null ? List.of() : List.of(TopicMarks.NO_MARK));
     }
   }
 
@@ -215,29 +278,51 @@ public final class TopicWriter implements Deliveries {
     return Origin.bytesAfterSeq(snapshot, ts);
   }
 
-  private int sendTo(
-      PartitionWriter partition,
-      byte @Nullable [] key,
-      byte[] message,
-      byte[] afterSeq,
-      Long timestamp) {
+  private Message heartbeatOf(long generation) {
+    return new Message(
+            Objects.requireNonNull(location), Action.HEARTBEAT, new Entity.Heartbeat(generation))
+        .withIdentity(identity);
+  }
+
+  private int sendRow(EncodedRow row, byte[] afterSeq, Long timestamp, boolean isChange) {
+    PartitionWriter partition = partitionOf(row.key());
+    byte[] value = withOrigin(partition, row.message(), afterSeq);
+    List<Header> headers =
+        readBound.next(partition.number(), spareBytes(value.length + row.key().length));
+    partition.keepBack(row.key(), value, timestamp, headers);
+    if (marks != null && isChange) {
+      marks.touch(partition.number());
+    }
+    if (marks == null || !marks.isEndNear()) {
+      partition.sendKeptBack();
+    }
+    return value.length;
+  }
+
+  private void sendWithoutKey(
+      PartitionWriter partition, byte[] message, byte[] afterSeq, List<Header> more) {
+    List<Header> headers = new ArrayList<>(List.of(new TextHeader(SOURCE_HEADER, source)));
+    headers.addAll(more);
+    partition.send(null, withOrigin(partition, message, afterSeq), time.nowMs(), headers);
+  }
+
+  private byte[] withOrigin(PartitionWriter partition, byte[] message, byte[] afterSeq) {
     byte[] seq = Long.toString(partition.sent()).getBytes(UTF_8);
     // The origin opens the object, so the message's own brace is left out.
-    byte[] value =
-        ByteBuffer.allocate(beforeSeq.length + seq.length + afterSeq.length + message.length - 1)
-            .put(beforeSeq)
-            .put(seq)
-            .put(afterSeq)
-            .put(message, 1, message.length - 1)
-            .array();
-    partition.send(
-        key,
-        value,
-        timestamp,
-        key == null
-            ? sourceHeader
-            : readBound.next(partition.number(), spareBytes(value.length + key.length)));
-    return value.length;
+    return ByteBuffer.allocate(beforeSeq.length + seq.length + afterSeq.length + message.length - 1)
+        .put(beforeSeq)
+        .put(seq)
+        .put(afterSeq)
+        .put(message, 1, message.length - 1)
+        .array();
+  }
+
+  private boolean hasRoomFor(TextHeader mark, ProducerRecord<byte[], byte[]> row) {
+    int bytes = row.key().length + row.value().length + mark.bytes();
+    for (Header header : row.headers()) {
+      bytes += header.value().length;
+    }
+    return spareBytes(bytes) >= 0;
   }
 
   private long spareBytes(int recordBytes) {
@@ -248,7 +333,9 @@ public final class TopicWriter implements Deliveries {
   }
 
   private @Nullable String excessWithoutKey(byte[] message) {
-    return excessOf(message.length, SOURCE_HEADER.length() + source.getBytes(UTF_8).length);
+    return excessOf(
+        message.length,
+        SOURCE_HEADER.length() + source.getBytes(UTF_8).length + TopicMarks.NO_MARK.bytes());
   }
 
   /**

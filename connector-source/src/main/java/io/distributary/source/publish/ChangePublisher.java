@@ -3,6 +3,7 @@ package io.distributary.source.publish;
 import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
+import io.distributary.source.kafka.CutLog;
 import io.distributary.source.kafka.TaskProducer;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -23,6 +24,10 @@ final class ChangePublisher {
   /** The first round of a cut holds a read view, which DDL must wait for. */
   private static final long ROUND_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
+  /** A cut that does not fit in its view gives the next one twice the time, up to 800 ms. */
+  private static final int MOST_DOUBLINGS = 4;
+
+  private static final long ROOM_POLL_MS = 2;
   private static final long QUIET_AFTER_NS = TimeUnit.SECONDS.toNanos(1);
 
   /** Past this many keys of datasets that are held up, the others wait, but not for long. */
@@ -34,6 +39,7 @@ final class ChangePublisher {
   private final Capture capture;
   private final ChangeRowRelease release;
   private final TaskProducer producer;
+  private final @Nullable CutMarker marker;
   private final TimeSource time;
 
   /** The datasets that have changes left, in the order of their next turns. */
@@ -51,6 +57,8 @@ final class ChangePublisher {
       ProgressSaver saver,
       TaskProducer producer,
       TimeSource time) {
+    CutLog cuts = datasets.cuts();
+    this.marker = cuts == null ? null : new CutMarker(datasets, capture, cuts, time);
     this.datasets = datasets;
     this.capture = capture;
     this.release = new ChangeRowRelease(datasets, capture, saver);
@@ -85,12 +93,21 @@ final class ChangePublisher {
   boolean publishSome() throws InterruptedException {
     dropFinished();
     release.releaseAcknowledged();
+    if (marker != null) {
+      marker.requestCutIfDue();
+    }
+    Changes batch;
     boolean worked;
+    boolean inView;
     try {
-      worked = onlyHeldUpWait() && hasRoom() && take();
-      worked |= readRound();
+      batch = onlyHeldUpWait() && hasRoom() ? take() : null;
+      worked = readRound(batch != null && capture.isInViewOfCut()) || batch != null;
+      inView = batch != null && capture.isInViewOfCut();
     } finally {
       capture.closeView();
+    }
+    if (marker != null && worked) {
+      marker.endRound(inView, batch == null ? 0 : batch.mark());
     }
     dropFinished();
     if (onlyHeldUpWait()) {
@@ -99,11 +116,11 @@ final class ChangePublisher {
     return worked;
   }
 
-  private boolean take() throws InterruptedException {
+  private @Nullable Changes take() throws InterruptedException {
     Changes batch =
         capture.take(waiting.stream().map(DatasetPublisher::name).collect(Collectors.toSet()));
     if (batch == null) {
-      return false;
+      return null;
     }
     datasets.all().forEach(dataset -> dataset.accept(batch));
     batch.datasets().keySet().stream()
@@ -112,14 +129,19 @@ final class ChangePublisher {
         .forEach(waiting::add);
     takenMark = Math.max(takenMark, batch.mark());
     started = true;
-    return true;
+    return batch;
   }
 
-  private boolean readRound() {
-    long endNs = time.elapsedNs() + ROUND_NS;
+  private boolean readRound(boolean inView) {
+    int doublings = 0;
+    if (marker != null) {
+      marker.beginRound(inView);
+      doublings = inView ? Math.min(MOST_DOUBLINGS, marker.unfinishedCuts()) : 0;
+    }
+    long endNs = time.elapsedNs() + (ROUND_NS << doublings);
     Deque<DatasetPublisher> turns = new ArrayDeque<>(waiting);
     boolean read = false;
-    while (!turns.isEmpty() && (!read || (endNs - time.elapsedNs() > 0 && producer.hasRoom()))) {
+    while (!turns.isEmpty() && (!read || mayReadOn(endNs, inView))) {
       DatasetPublisher dataset = turns.remove();
       if (dataset.changes().size() > 0 && dataset.canStart(DatasetReads.Purpose.CHANGES)) {
         dataset.readChanges();
@@ -133,6 +155,17 @@ final class ChangePublisher {
       quietFromNs = time.elapsedNs() + QUIET_AFTER_NS;
     }
     return read;
+  }
+
+  /** A view is worth waiting for Kafka, since a cut that outlasts it cannot be marked. */
+  private boolean mayReadOn(long endNs, boolean inView) {
+    while (endNs - time.elapsedNs() > 0) {
+      if (producer.hasRoom() || !inView) {
+        return producer.hasRoom();
+      }
+      producer.awaitRoom(ROOM_POLL_MS);
+    }
+    return false;
   }
 
   private void dropFinished() {

@@ -62,7 +62,13 @@ final class DatasetMembership {
         new DatasetPublisher(
             taken.spec(),
             taken.progress(),
-            new TopicWriter(producer, taken.topic(), taken.progress().row(), source, means.time()),
+            new TopicWriter(
+                producer,
+                taken.topic(),
+                taken.progress().row(),
+                source,
+                datasets.cuts(),
+                means.time()),
             assigned.metricsOf(taken.spec().name()),
             database,
             means.config().names(SourceConfig.COLUMNS_EXCLUDE),

@@ -324,6 +324,11 @@ final class DatasetProgress {
     return doubt;
   }
 
+  /** Whether live copies may be stale, and no snapshot has begun to tell them so. */
+  boolean owesRepair() {
+    return doubt != null || (running == null && (whole == null || whole.id() < generation));
+  }
+
   long doubtedMs() {
     return doubtedMs;
   }

@@ -215,8 +215,10 @@ final class DatasetPublisher {
     List<Long> offsets = writer.offsets();
     Entity begin =
         new Entity.SnapshotBegin(progress.generation(), progress.partitions(), writer.source());
-    announce(Action.SNAPSHOT_BEGIN, begin, progress.snapshotId(), Origin.NONE);
+    announce(Action.SNAPSHOT_BEGIN, begin);
     writer.broadcast(layout().format().schema(), progress.snapshotId(), Origin.NONE);
+    // A sink must not commit later cuts of the other datasets before it has seen a repair begin.
+    writer.touchAll();
     progress.snapshotBegan(offsets, estimatedRows);
   }
 
@@ -235,13 +237,11 @@ final class DatasetPublisher {
   }
 
   void endSnapshot() {
-    announce(Action.SNAPSHOT_END, Entity.NONE, progress.snapshotId(), Origin.NONE);
+    announce(Action.SNAPSHOT_END, Entity.NONE);
+    // Its pages were read outside any view, so a copy that applied them needs a later mark.
+    writer.touchAll();
     progress.snapshotEnded();
     sender.recountIfNoneIsNamed();
-  }
-
-  void sendHeartbeat(long ts) {
-    announce(Action.HEARTBEAT, new Entity.Heartbeat(progress.generation()), Origin.NONE, ts);
   }
 
   /** 0 if the server cannot tell just now. */
@@ -281,9 +281,11 @@ final class DatasetPublisher {
     requestRecheck();
   }
 
-  private void announce(Action action, Entity entity, long snapshot, long ts) {
+  private void announce(Action action, Entity entity) {
     writer.broadcast(
-        new Message(layout().format().schema().location(), action, entity), snapshot, ts);
+        new Message(layout().format().schema().location(), action, entity),
+        progress.snapshotId(),
+        Origin.NONE);
   }
 
   private DatasetServer.Resolved readers() {

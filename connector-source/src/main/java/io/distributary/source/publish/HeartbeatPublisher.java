@@ -5,24 +5,40 @@ import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.state.DatasetState;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Tells sinks how far capture has come: it sets a mark, and beats once the changes have passed it.
  */
 final class HeartbeatPublisher {
   private static final long NO_MARK = 0;
+  private static final int MOST_WAITS = 100;
 
   private final TaskDatasets datasets;
   private final Capture capture;
   private final boolean capturesChanges;
   private final IntervalTimer timer;
+
+  /** The ids of the latest wait requests, by the first mark that was set after each. */
+  private final NavigableMap<Long, Long> waitsByMark = new TreeMap<>();
+
   private long mark = NO_MARK;
+  private long latestWait;
+  private boolean hasNewWait;
 
   HeartbeatPublisher(TaskDatasets datasets, Capture capture, SourceConfig config, TimeSource time) {
     this.datasets = datasets;
     this.capture = capture;
     this.capturesChanges = config.capture() != SourceConfig.CaptureMode.NONE;
     this.timer = new IntervalTimer(time, config.getInt(SourceConfig.HEARTBEAT_INTERVAL));
+  }
+
+  /** Has the next heartbeat come at once if the request is new. */
+  void noteWait(long id) {
+    hasNewWait |= id > latestWait;
+    latestWait = Math.max(latestWait, id);
   }
 
   void beatIfDue(long passedMark) {
@@ -34,12 +50,39 @@ final class HeartbeatPublisher {
         if (dataset.isReadable() && dataset.progress().generation() > 0 && reached > 0) {
           // Without capture, a copy is as old as the snapshot that it came from.
           DatasetState.Snapshot whole = dataset.progress().whole();
-          dataset.sendHeartbeat(capturesChanges || whole == null ? reached : whole.startedMs());
+          dataset
+              .writer()
+              .sendHeartbeat(
+                  dataset.progress().generation(),
+                  capturesChanges || whole == null ? reached : whole.startedMs(),
+                  servedWait(dataset));
         }
       }
     }
-    if (mark == NO_MARK && timer.fires()) {
+    if (mark == NO_MARK && (hasNewWait || timer.fires())) {
       mark = capture.mark();
+      if (hasNewWait) {
+        hasNewWait = false;
+        waitsByMark.put(mark, latestWait);
+        if (waitsByMark.size() > MOST_WAITS) {
+          waitsByMark.pollFirstEntry();
+        }
+      }
     }
+  }
+
+  /** The latest request before which the dataset has sent all commits, or 0. */
+  private long servedWait(DatasetPublisher dataset) {
+    DatasetProgress progress = dataset.progress();
+    if (progress.owesRepair() || progress.withheld().count() > 0) {
+      return 0;
+    }
+    if (!capturesChanges) {
+      // The ids of snapshots and of requests come from one clock.
+      DatasetState.Snapshot whole = progress.whole();
+      return whole == null ? 0 : Math.min(latestWait, whole.id());
+    }
+    Map.Entry<Long, Long> passed = waitsByMark.floorEntry(dataset.changes().passedMark());
+    return passed == null ? 0 : passed.getValue();
   }
 }

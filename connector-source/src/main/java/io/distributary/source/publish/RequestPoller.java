@@ -13,6 +13,7 @@ final class RequestPoller {
   private final TaskDatasets datasets;
   private final MetadataStore metadata;
   private final SnapshotPublisher snapshots;
+  private final HeartbeatPublisher heartbeats;
   private final DatasetMembership membership;
   private final IntervalTimer timer;
 
@@ -20,12 +21,14 @@ final class RequestPoller {
       TaskDatasets datasets,
       MetadataStore metadata,
       SnapshotPublisher snapshots,
+      HeartbeatPublisher heartbeats,
       DatasetMembership membership,
       TimeSource time) {
     this.membership = membership;
     this.datasets = datasets;
     this.metadata = metadata;
     this.snapshots = snapshots;
+    this.heartbeats = heartbeats;
     this.timer = new IntervalTimer(time, INTERVAL_MS);
   }
 
@@ -37,6 +40,8 @@ final class RequestPoller {
 
   void poll() {
     Map<String, MetadataStore.Requests> all = metadata.requests();
+    long wait = metadata.latestWait();
+    heartbeats.noteWait(wait);
     for (DatasetPublisher dataset : List.copyOf(datasets.all())) {
       DatasetProgress progress = dataset.progress();
       MetadataStore.Requests requests = all.get(dataset.name());
@@ -44,7 +49,7 @@ final class RequestPoller {
         membership.removeFenced(dataset.name());
         continue;
       }
-      snapshots.request(dataset.name(), requests.snapshot());
+      snapshots.request(dataset.name(), requests.snapshot(), wait);
       if (requests.repair() > progress.generation()) {
         progress.doubt("a repair was requested");
       }

@@ -67,8 +67,9 @@ final class SnapshotPublisher {
     this.nextPageNs = time.elapsedNs();
   }
 
-  void request(String dataset, long id) {
-    requested.put(dataset, id);
+  /** Without capture, only a snapshot can serve a request of {@code distributary wait}. */
+  void request(String dataset, long id, long waitId) {
+    requested.put(dataset, eachRaisesGeneration ? Math.max(id, waitId) : id);
   }
 
   /**

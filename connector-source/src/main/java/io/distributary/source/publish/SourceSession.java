@@ -98,7 +98,8 @@ public final class SourceSession implements AutoCloseable {
       this.snapshots =
           new SnapshotPublisher(datasets, capture, schedule, saver, metadata, config, time);
       this.heartbeats = new HeartbeatPublisher(datasets, capture, config, time);
-      this.requests = new RequestPoller(datasets, metadata, snapshots, membership, time);
+      this.requests =
+          new RequestPoller(datasets, metadata, snapshots, heartbeats, membership, time);
       this.jumpCheck = new OffsetJumpCheck(datasets, clients.topicReader(), foreignWriters);
       this.layoutCheck =
           new LayoutCheck(datasets, config.capture() == SourceConfig.CaptureMode.BINLOG, time);

@@ -3,6 +3,7 @@ package io.distributary.source.publish;
 import io.distributary.base.TimeSource;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.dataset.DatasetLayout;
+import io.distributary.source.kafka.CutLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class TaskDatasets {
   private final Capture capture;
   private final TimeSource time;
+  private final @Nullable CutLog cuts;
 
   /** In the order in which a claim locks their rows, which a save must keep too. */
   private final Map<String, DatasetPublisher> byName = new TreeMap<>();
@@ -29,6 +31,12 @@ final class TaskDatasets {
   TaskDatasets(Capture capture, TimeSource time) {
     this.capture = capture;
     this.time = time;
+    this.cuts = capture.takesCuts() ? new CutLog() : null;
+  }
+
+  /** Null unless the capture takes cuts. */
+  @Nullable CutLog cuts() {
+    return cuts;
   }
 
   Collection<DatasetPublisher> all() {
@@ -57,6 +65,8 @@ final class TaskDatasets {
   void remove(DatasetPublisher dataset) {
     byName.remove(dataset.name());
     dataset.leave();
+    // Its copies stay behind from here on, which sinks learn from a mark that never comes.
+    dataset.writer().touchAll();
     capture.leave(dataset.name());
     someLeft = true;
   }

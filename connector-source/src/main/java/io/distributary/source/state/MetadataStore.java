@@ -21,6 +21,9 @@ public interface MetadataStore {
   /** By dataset. */
   Map<String, Requests> requests();
 
+  /** The id of the latest request of {@code distributary wait}, or 0. */
+  long latestWait();
+
   /** The server's time, from which ids come, so that they rise even if the table is dropped. */
   long clock();
 

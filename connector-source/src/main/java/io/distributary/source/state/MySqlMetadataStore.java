@@ -140,6 +140,11 @@ public final class MySqlMetadataStore implements MetadataStore {
   }
 
   @Override
+  public long latestWait() {
+    return new WaitRequests(pool, connector).latest();
+  }
+
+  @Override
   public long clock() {
     return pool.call(
             "read the clock",

@@ -17,6 +17,7 @@ public final class StateTables {
   public static final TableName CHANGES = new TableName(TableName.STATE_DATABASE, "changes");
   public static final TableName DUPLICATES = new TableName(TableName.STATE_DATABASE, "duplicates");
 
+  public static final TableName WAITS = new TableName(TableName.STATE_DATABASE, "waits");
   public static final String CREATE_DATABASE =
       "CREATE DATABASE IF NOT EXISTS " + Sql.quote(TableName.STATE_DATABASE);
 
@@ -35,6 +36,8 @@ public final class StateTables {
           "id BIGINT NOT NULL PRIMARY KEY, passed_at BIGINT NOT NULL",
           DUPLICATES,
           "connector VARCHAR(190) NOT NULL PRIMARY KEY, seen_at BIGINT NOT NULL, message TEXT NOT NULL",
+          WAITS,
+          "connector VARCHAR(190) NOT NULL PRIMARY KEY, id BIGINT NOT NULL",
           CHANGES,
           "id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY, "
               + OWNER

@@ -30,6 +30,7 @@ public record IncomingRecord(
     long timestamp,
     Discontinuity precededBy,
     @Nullable Origin origin,
+    DatasetHeaders headers,
     @Nullable List<Message> messages,
     @Nullable RuntimeException failure,
     @Nullable SinkRecord kept) {
@@ -47,6 +48,7 @@ public record IncomingRecord(
         timestampOf(record),
         precededBy,
         origin,
+        origin == null ? DatasetHeaders.NONE : DatasetHeaders.of(record),
         messages,
         failure,
         record);
@@ -69,6 +71,7 @@ public record IncomingRecord(
           timestampOf(record),
           precededBy,
           null,
+          DatasetHeaders.NONE,
           null,
           stop,
           null);
@@ -113,7 +116,7 @@ public record IncomingRecord(
     return messages == null
         ? this
         : new IncomingRecord(
-            claim, topic, offset, timestamp, precededBy, origin, messages, null, null);
+            claim, topic, offset, timestamp, precededBy, origin, headers, messages, null, null);
   }
 
   public SinkRecord record() {

@@ -1,6 +1,5 @@
 package io.distributary.sink.handoff;
 
-import io.distributary.base.TimeSource;
 import io.distributary.sink.metrics.ReplicaMetrics;
 import io.distributary.sink.state.Position;
 import org.apache.kafka.common.TopicPartition;
@@ -32,17 +31,17 @@ public final class PartitionClaim {
    */
   public volatile boolean needsFirstSnapshot;
 
-  private final TimeSource time;
+  /** Set by the writer while it holds too much of this partition for others to catch up with. */
+  public volatile boolean isFarAhead;
+
   private volatile long renewAtMs = Long.MAX_VALUE;
   private volatile boolean ended;
 
-  public PartitionClaim(TopicPartition partition, ReplicaMetrics metrics, TimeSource time) {
-    this(partition, metrics, false, time);
+  public PartitionClaim(TopicPartition partition, ReplicaMetrics metrics) {
+    this(partition, metrics, false);
   }
 
-  private PartitionClaim(
-      TopicPartition partition, ReplicaMetrics metrics, boolean isRenewal, TimeSource time) {
-    this.time = time;
+  private PartitionClaim(TopicPartition partition, ReplicaMetrics metrics, boolean isRenewal) {
     this.partition = partition;
     this.metrics = metrics;
     this.isRenewal = isRenewal;
@@ -50,24 +49,31 @@ public final class PartitionClaim {
 
   /** The claim that follows this one in the same task. */
   public PartitionClaim renewal() {
-    return new PartitionClaim(partition, metrics, isRenewal || start != null, time);
+    return new PartitionClaim(partition, metrics, isRenewal || start != null);
   }
 
   public void revoke() {
     ended = true;
   }
 
-  /** Ends the claim, and asks for a new one if Connect still assigns the partition by then. */
-  public void giveUp(long forMs) {
-    renewAtMs = time.elapsedMs() + forMs;
+  /**
+   * Ends the claim, and asks for a new one at this elapsed time if Connect still assigns it then.
+   */
+  public void giveUpUntil(long elapsedMs) {
+    renewAtMs = elapsedMs;
     ended = true;
+  }
+
+  /** Ends the claim, and asks for a new one at once. */
+  public void giveUp() {
+    giveUpUntil(Long.MIN_VALUE);
   }
 
   public boolean hasEnded() {
     return ended;
   }
 
-  public boolean isDueForRenewal() {
-    return time.elapsedMs() >= renewAtMs;
+  public boolean isDueForRenewal(long elapsedMs) {
+    return elapsedMs >= renewAtMs;
   }
 }

@@ -100,10 +100,10 @@ final class PartitionReader implements AutoCloseable {
   }
 
   /** Seeks, pauses or resumes before the next poll. Returns whether it needs another call soon. */
-  boolean steer(boolean queueHasRoom) {
-    followClaim();
+  boolean steer(boolean queueHasRoom, long elapsedMs) {
+    followClaim(elapsedMs);
     boolean wasPaused = fetching == Fetching.PAUSED;
-    boolean reads = continuity != null && queueHasRoom;
+    boolean reads = continuity != null && queueHasRoom && !claim.isFarAhead;
     if (continuity != null && reads && wasPaused) {
       continuity.recheck();
     } else if (continuity != null && reads && !holdsDataset) {
@@ -126,12 +126,12 @@ final class PartitionReader implements AutoCloseable {
   }
 
   /** Starts to read once the writer holds the lease, and asks for a new claim after a lost one. */
-  private void followClaim() {
+  private void followClaim(long elapsedMs) {
     if (claim.hasEnded()) {
       continuity = null;
       search = null;
       run = null;
-      if (claim.isDueForRenewal()) {
+      if (claim.isDueForRenewal(elapsedMs)) {
         claim = claim.renewal();
         queue.requestClaim(claim);
       }

@@ -2,6 +2,7 @@ package io.distributary.sink.intake;
 
 import io.distributary.base.TimeSource;
 import io.distributary.sink.config.SinkConfig;
+import io.distributary.sink.handoff.HeapEstimate;
 import io.distributary.sink.handoff.IncomingRecord;
 import io.distributary.sink.handoff.PartitionClaim;
 import io.distributary.sink.handoff.RecordQueue;
@@ -70,7 +71,7 @@ public final class RecordIntake implements AutoCloseable {
     revoke(partitions);
     dropUnassigned(context.assignment());
     for (TopicPartition partition : partitions) {
-      PartitionClaim claim = new PartitionClaim(partition, new ReplicaMetrics(outages, time), time);
+      PartitionClaim claim = new PartitionClaim(partition, new ReplicaMetrics(outages, time));
       readers.put(partition, new PartitionReader(claim, context, queue, metrics, time));
     }
     // This runs inside a poll. If a pause or resume has used up the timeout that we asked for, that
@@ -180,7 +181,7 @@ public final class RecordIntake implements AutoCloseable {
     boolean anyWaiting = false;
     long offsetSum = 0;
     for (PartitionReader reader : readers.values()) {
-      anyWaiting |= reader.steer(hasRoom);
+      anyWaiting |= reader.steer(hasRoom, nowMs);
       offsetSum += reader.savedOffset();
     }
     context.timeout(anyWaiting && !outages.isOngoing() ? SHORT_POLL_MS : POLL_MS);

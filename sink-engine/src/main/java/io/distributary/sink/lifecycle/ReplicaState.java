@@ -10,6 +10,8 @@ import io.distributary.sink.lifecycle.ReplicaPhase.OfDataset;
 import io.distributary.sink.lifecycle.ReplicaPhase.Refilling;
 import io.distributary.sink.lifecycle.ReplicaPhase.Repairing;
 import io.distributary.sink.lifecycle.ReplicaPhase.Streaming;
+import io.distributary.sink.state.Consistency;
+import io.distributary.sink.state.Inconsistency;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Counts;
 import io.distributary.sink.state.PartitionState.Snapshot;
@@ -79,7 +81,26 @@ public record ReplicaState(
         counts.delayMs(),
         counts.savedAtMs(),
         unswept,
-        counts.unmendedOffset());
+        counts.unmendedOffset(),
+        consistencyWith(counts),
+        phase.storedAs() == Phase.LIVE ? counts.servedWait() : 0);
+  }
+
+  /** The write that takes a replica out of step says so itself, whatever led to it. */
+  private @Nullable Consistency consistencyWith(Counts counts) {
+    Consistency consistency = counts.consistency();
+    if (consistency == null || consistency.reason() == Inconsistency.STORE) {
+      return consistency;
+    }
+    if (phase.storedAs() != Phase.LIVE) {
+      return Consistency.lacking(Inconsistency.SNAPSHOT);
+    }
+    if (unswept > 0) {
+      return Consistency.lacking(Inconsistency.STALE);
+    }
+    return counts.unmendedOffset() == null
+        ? consistency
+        : Consistency.lacking(Inconsistency.REJECTED);
   }
 
   public ReplicaState in(ReplicaPhase next) {

@@ -2,8 +2,11 @@ package io.distributary.sink.metrics;
 
 import io.distributary.base.Choices;
 import io.distributary.base.TimeSource;
+import io.distributary.sink.state.Consistency;
+import io.distributary.sink.state.Inconsistency;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.Phase;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Gathers one partition's figures. */
@@ -18,6 +21,7 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
   private volatile boolean followsDataset;
   private volatile long delayMs;
   private volatile long drift;
+  private volatile Consistency consistency = Consistency.lacking(Inconsistency.SNAPSHOT);
   private volatile long waitingCommitMs;
   private volatile long lastRecordMs;
 
@@ -47,6 +51,9 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
     followsDataset = state.dataset() != null;
     delayMs = itsDelayMs;
     drift = state.drift();
+    Inconsistency reason = state.inconsistency();
+    consistency =
+        reason == null ? Objects.requireNonNull(state.consistency()) : Consistency.lacking(reason);
   }
 
   public void swept(long rows) {
@@ -72,6 +79,22 @@ public final class ReplicaMetrics implements ReplicaMetricsMXBean {
   @Override
   public long getSilenceMs() {
     return time.nowMs() - lastRecordMs;
+  }
+
+  @Override
+  public long getConsistencyGroup() {
+    return consistency.group();
+  }
+
+  @Override
+  public String getInconsistency() {
+    Inconsistency reason = consistency.reason();
+    return reason == null ? "none" : Choices.text(reason);
+  }
+
+  @Override
+  public long getConsistentAsOfMs() {
+    return consistency.timeMs();
   }
 
   @Override

@@ -14,6 +14,18 @@ public interface ReplicaMetricsMXBean {
   /** Since the last record was dealt with. A dataset's heartbeats keep it low. */
   long getSilenceMs();
 
+  /**
+   * Partitions that have the same number show one state of the source together. 0 if this one's
+   * rows may be in none.
+   */
+  long getConsistencyGroup();
+
+  /** Why it has no group, such as {@code stuck}; else {@code none}. */
+  String getInconsistency();
+
+  /** The source's time of its last cut; 0 if it has no group. */
+  long getConsistentAsOfMs();
+
   long getRecordsApplied();
 
   long getRecordsSkipped();

@@ -36,7 +36,7 @@ final class BadRecords {
     Stop(PendingRecord pending) {
       super(
           describe(pending)
-              + ". All records before it are written. To go on, remove the cause and restart the"
+              + ". All records before it are written, or of a dataset all but the last transactions. To go on, remove the cause and restart the"
               + " task, move past the record with Connect's offsets API, or set"
               + " errors.tolerance=all with a dead-letter topic");
     }

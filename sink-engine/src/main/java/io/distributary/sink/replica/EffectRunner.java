@@ -1,6 +1,7 @@
 package io.distributary.sink.replica;
 
 import io.distributary.base.TimeSource;
+import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.SinkConfig.SnapshotMode;
@@ -19,6 +20,7 @@ import io.distributary.sink.routing.TargetRebuilds;
 import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.state.Position;
 import io.distributary.sink.state.RebuildShare;
+import io.distributary.sink.state.Phase;
 import io.distributary.sink.state.RowHolders;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
@@ -125,12 +127,40 @@ final class EffectRunner {
     batch.flush();
   }
 
+  /** A part of a cut is better left unwritten. */
+  void flushBeforeStop() {
+    if (!batch.isInCut()) {
+      flush();
+    }
+  }
+
   /** Writes the batch, and does what needs its records before their memory is let go. */
-  void finishBatch() {
+  void flushAndCompare() {
     flush();
     replicas.stream().filter(replica -> !replica.claim.hasEnded()).forEach(this::compare);
+  }
+
+  void finishBatch() {
+    flushAndCompare();
     scans.runDue();
     turns.endDue(replicas);
+  }
+
+  /** Carries out a schema before the records that come ahead of it. */
+  void defineAhead(PendingRecord schema) {
+    writesOf(schema);
+  }
+
+  /** For a heartbeat that answers {@code distributary wait}. */
+  void noteServedWait(PendingRecord heartbeat, long id) {
+    Replica replica = heartbeat.replica;
+    if (id > replica.checkpoint.servedWait()
+        && !store.writesAtomically()
+        && replica.phase().storedAs() == Phase.LIVE) {
+      flush();
+      replica.routes.all().forEach(route -> store.makeVisible(route.target()));
+    }
+    heartbeat.servedWait = id;
   }
 
   /** For between two batches, when no write of the task is under way. */
@@ -227,6 +257,11 @@ final class EffectRunner {
   }
 
   private void apply(PendingRecord pending) {
+    if (batch.isInCut() && pending.record().readMessages().get(0).action() == Action.SCHEMA) {
+      // It has been carried out ahead of the cut.
+      pending.apply(List.of());
+      return;
+    }
     pending.apply(writesOf(pending));
     Verification verification = pending.replica.verification();
     if (verification != null) {

@@ -6,6 +6,7 @@ import io.distributary.sink.handoff.PartitionClaim;
 import io.distributary.sink.lifecycle.ReplicaPhase;
 import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.replica.PendingRecord.Outcome;
+import io.distributary.sink.state.Consistency;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Counts;
 import io.distributary.sink.state.Position;
@@ -36,6 +37,8 @@ final class PartitionCheckpoint {
   private ReplicaState state;
   private Position position;
   private Counts counts;
+  private @Nullable Consistency consistency;
+  private boolean hasUnsavedConsistency;
 
   /** Reads the state. The first save fences whoever held the partition. */
   PartitionCheckpoint(PartitionClaim claim, Store store, SinkConfig config, TimeSource time) {
@@ -52,6 +55,7 @@ final class PartitionCheckpoint {
     this.state = ReplicaState.of(stored);
     this.position = stored.position();
     this.counts = stored.counts();
+    this.consistency = stored.consistency();
     claim.harmlessSkip = stored.harmlessSkip();
   }
 
@@ -68,6 +72,25 @@ final class PartitionCheckpoint {
 
   Position position() {
     return position;
+  }
+
+  /** As the store holds it. */
+  @Nullable Consistency consistency() {
+    return counts.consistency();
+  }
+
+  /** Every save from now on has it, so it must be true of each record that is not saved yet. */
+  void setConsistency(@Nullable Consistency next) {
+    hasUnsavedConsistency |= !Objects.equals(consistency, next);
+    consistency = next;
+  }
+
+  boolean hasUnsavedConsistency() {
+    return hasUnsavedConsistency;
+  }
+
+  long servedWait() {
+    return counts.servedWait();
   }
 
   long savedAtMs() {
@@ -128,7 +151,9 @@ final class PartitionCheckpoint {
 
     private Save(ReplicaState nextState, Position at, List<PendingRecord> carried) {
       Long unmended = counts.unmendedOffset();
+      long servedWait = counts.servedWait();
       for (PendingRecord record : carried) {
+        servedWait = Math.max(servedWait, record.servedWait);
         records += record.count();
         if (unmended != null && unmended < record.mendsBelow) {
           unmended = null;
@@ -155,7 +180,9 @@ final class PartitionCheckpoint {
                   counts.recordsRejected() + rejected,
                   delayMs(),
                   time.nowMs(),
-                  unmended));
+                  unmended,
+                  consistency,
+                  servedWait));
       this.change = new StateChange(id, document, StateFormat.write(next, lease));
     }
 
@@ -169,6 +196,7 @@ final class PartitionCheckpoint {
       state = nextState;
       position = next.position();
       counts = next.counts();
+      hasUnsavedConsistency = false;
       claim.savedOffset = position.offset();
       claim.metrics.saved(next, delayMs, applied, records - applied - rejected, rejected);
     }

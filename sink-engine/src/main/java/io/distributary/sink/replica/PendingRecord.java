@@ -34,6 +34,9 @@ final class PendingRecord {
   /** A snapshot makes up for the bad records below this offset. */
   long mendsBelow = Position.UNKNOWN;
 
+  /** The request of {@code distributary wait} that it answers, or 0. */
+  long servedWait;
+
   private IncomingRecord record;
   private Outcome outcome = Outcome.SKIPPED;
   private List<Write> writes = List.of();

@@ -62,11 +62,11 @@ final class RebuildTurns {
         if (isOver
             || share.served().timestamp() >= sinceMs
             || nowMs - replica.checkpoint.savedAtMs() >= QUIET_MS) {
-          replica.claim.giveUp(0);
+          replica.claim.giveUp();
         }
       } else if (isOver && canPause(replica, share)) {
         servesNext.add(replica.claim.partition);
-        replica.claim.giveUp(0);
+        replica.claim.giveUp();
       }
     }
   }

@@ -21,6 +21,7 @@ import io.distributary.sink.lifecycle.ReplicaPhase.OfDataset;
 import io.distributary.sink.lifecycle.Transition;
 import io.distributary.sink.state.Position;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.StaleStateException;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -68,10 +69,28 @@ final class RecordDispatcher {
     } catch (BadRecords.Stop e) {
       throw e;
     } catch (LaterVersionException | ConnectException e) {
-      effects.flush();
-      throw new ConnectException("Stopped at " + record.coordinates() + ": " + e.getMessage(), e);
+      throw stopAt(record, e);
     }
     effects.enqueue(pending);
+  }
+
+  /**
+   * For a schema in a live replica's cut. The record must still be {@linkplain #accept accepted}.
+   */
+  void defineAhead(Replica replica, IncomingRecord schema) {
+    try {
+      effects.defineAhead(new PendingRecord(replica, schema));
+    } catch (RouteOpener.Rewound e) {
+      throw new StaleStateException("the target of " + replica.claim.partition + " was wiped");
+    } catch (BadRecordException | ConnectException e) {
+      throw stopAt(schema, e);
+    }
+  }
+
+  private ConnectException stopAt(IncomingRecord record, RuntimeException cause) {
+    effects.flushBeforeStop();
+    return new ConnectException(
+        "Stopped at " + record.coordinates() + ": " + cause.getMessage(), cause);
   }
 
   private void acceptPlain(Replica replica, PendingRecord pending) {
@@ -135,6 +154,7 @@ final class RecordDispatcher {
       }
     } else if (message.entity() instanceof Entity.Heartbeat heartbeat) {
       replica.mentionWithheld(message.withheld());
+      effects.noteServedWait(pending, pending.record().headers().servedWait());
       transition = phase.onHeartbeat(heartbeat.generation());
     } else if (message.action() == Action.SNAPSHOT_END) {
       transition = phase.onSnapshotEnd(origin.snapshot());

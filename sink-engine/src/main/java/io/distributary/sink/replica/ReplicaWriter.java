@@ -3,7 +3,7 @@ package io.distributary.sink.replica;
 import io.distributary.base.Backoff;
 import io.distributary.base.TimeSource;
 import io.distributary.sink.config.SinkConfig;
-import io.distributary.sink.handoff.IncomingRecord;
+import io.distributary.sink.cut.CutGate;
 import io.distributary.sink.handoff.PartitionClaim;
 import io.distributary.sink.handoff.RecordQueue;
 import io.distributary.sink.input.InputFormat;
@@ -45,7 +45,7 @@ public final class ReplicaWriter implements AutoCloseable {
   private final TargetRebuilds rebuilds;
   private final WriteBatch batch;
   private final EffectRunner effects;
-  private final RecordDispatcher dispatcher;
+  private final CutGate gate;
   private final Backoff takeover;
   private final Map<PartitionClaim, Replica> replicas = new LinkedHashMap<>();
   private long nextCheckMs;
@@ -69,8 +69,11 @@ public final class ReplicaWriter implements AutoCloseable {
     this.effects =
         new EffectRunner(config, store, targets, rebuilds, batch, replicas.values(), time);
     InputFormat format = InputFormats.of(config, columns.filledFrom(targets::columnsOf));
-    this.dispatcher =
+    RecordDispatcher dispatcher =
         new RecordDispatcher(config, format, effects, new PartitionCountFence(store, batch, time));
+    long batchBytes = config.batchMaxBytes();
+    CutWriter cuts = new CutWriter(store, replicas, dispatcher, effects, batch, batchBytes);
+    this.gate = new CutGate(cuts, store::writesAtomically, format, batchBytes, time);
     this.takeover = Backoff.forTakeover(time);
     this.nextCheckMs = time.elapsedMs();
     this.calmFromMs = time.elapsedMs();
@@ -85,6 +88,11 @@ public final class ReplicaWriter implements AutoCloseable {
     }
   }
 
+  /** For the writer's thread, once it writes no more. */
+  public void releaseFiles() {
+    gate.close();
+  }
+
   /** May come from another thread, to break off a write. */
   @Override
   public void close() {
@@ -94,13 +102,9 @@ public final class ReplicaWriter implements AutoCloseable {
   private void serve(RecordQueue.Delivery delivery) {
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     delivery.claims().forEach(this::claim);
-    for (IncomingRecord record : delivery.records()) {
-      Replica replica = replicas.get(record.claim());
-      if (replica != null && !record.claim().hasEnded()) {
-        dispatcher.accept(replica, record);
-      }
-    }
+    gate.accept(delivery.records());
     effects.finishBatch();
+    gate.regroup();
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     if (time.elapsedMs() >= nextCheckMs) {
       requireNothingWiped();
@@ -122,6 +126,7 @@ public final class ReplicaWriter implements AutoCloseable {
       Replica replica = new Replica(checkpoint);
       replicas.put(claim, replica);
       effects.claim(replica);
+      gate.add(new ReplicaAtGate(replica, config.snapshotMode()));
     }
   }
 
@@ -144,8 +149,11 @@ public final class ReplicaWriter implements AutoCloseable {
     calmFromMs = time.elapsedMs() + delayMs + CALM_AFTER_MS;
     log.warn("Reading the replica's state again in {} ms: {}", delayMs, why.getMessage());
     batch.discard();
-    replicas.keySet().forEach(claim -> claim.giveUp(delayMs));
-    unclaimed.forEach(claim -> claim.giveUp(delayMs));
+    gate.close();
+    // Partitions that are claimed at one time stay in one group.
+    long renewalMs = time.elapsedMs() + delayMs;
+    replicas.keySet().forEach(claim -> claim.giveUpUntil(renewalMs));
+    unclaimed.forEach(claim -> claim.giveUpUntil(renewalMs));
     replicas.clear();
     targets.forgetAllBut(List.of());
     rebuilds.forgetAll();

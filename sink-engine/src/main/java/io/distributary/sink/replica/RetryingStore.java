@@ -13,6 +13,7 @@ import io.distributary.sink.store.Permit;
 import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.Shapes;
+import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
@@ -258,6 +259,21 @@ final class RetryingStore implements Store {
   @Override
   public Map<String, StateDocument> readSome(String prefix, int enough) {
     return call(() -> store.readSome(prefix, enough));
+  }
+
+  /** The calls cannot be repeated, so the task must read its records again. */
+  @Override
+  public void writeTogether(Runnable calls) {
+    try {
+      store.writeTogether(calls);
+    } catch (UnavailableException e) {
+      throw new StaleStateException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public void makeVisible(Target target) {
+    run(() -> store.makeVisible(target));
   }
 
   @Override

@@ -104,7 +104,7 @@ final class RouteOpener {
   private Rewound rewind(Replica replica, SourceLocation source) {
     long offset = replica.checkpoint.position().offset();
     batch.saveAfter(replica, replica.phase().onTargetWiped(source, offset));
-    replica.claim.giveUp(0);
+    replica.claim.giveUp();
     return new Rewound();
   }
 }

@@ -43,6 +43,7 @@ final class WriteBatch {
   private final Set<String> editedRedisKeys = new HashSet<>();
   private List<PendingRecord> records = new ArrayList<>();
   private boolean hasWrites;
+  private boolean isInCut;
 
   WriteBatch(Store store, TargetRegistry targets, BadRecords badRecords, TimeSource time) {
     this.store = store;
@@ -83,6 +84,15 @@ final class WriteBatch {
     return hasWrites;
   }
 
+  /** Whether its records make up whole cuts, of which a bad record lets nothing be written. */
+  boolean isInCut() {
+    return isInCut;
+  }
+
+  void setInCut(boolean inCut) {
+    isInCut = inCut;
+  }
+
   void discard() {
     hasWrites = false;
     editedRedisKeys.clear();
@@ -121,7 +131,7 @@ final class WriteBatch {
       PendingRecord bad = badRecords.areTolerated() ? null : firstBad(pending);
       if (bad != null) {
         stop = bad;
-        pending = pending.subList(0, pending.indexOf(bad));
+        pending = pending.subList(0, isInCut ? 0 : pending.indexOf(bad));
         routes = routesOf(pending);
       }
       badRecords.report(pending);

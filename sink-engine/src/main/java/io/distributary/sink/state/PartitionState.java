@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param unswept the rows that the last repair found unmentioned, and had no permit to remove
  * @param unmendedOffset that of the last bad record on a dataset's topic, until a later snapshot
  *     has been applied or compared
+ * @param consistency null unless the topic marks the source's cuts
+ * @param servedWait the last request of {@code distributary wait} that it has caught up with while
+ *     live, or 0
  */
 public record PartitionState(
     Phase phase,
@@ -32,7 +35,9 @@ public record PartitionState(
     long delayMs,
     long savedAtMs,
     @JsonInclude(Include.NON_DEFAULT) long unswept,
-    @JsonInclude(Include.NON_NULL) @Nullable Long unmendedOffset)
+    @JsonInclude(Include.NON_NULL) @Nullable Long unmendedOffset,
+    @JsonInclude(Include.NON_NULL) @Nullable Consistency consistency,
+    @JsonInclude(Include.NON_DEFAULT) long servedWait)
     implements StoredState {
   /**
    * The snapshot that is being applied.
@@ -69,7 +74,9 @@ public record PartitionState(
       long recordsRejected,
       long delayMs,
       long savedAtMs,
-      @Nullable Long unmendedOffset) {}
+      @Nullable Long unmendedOffset,
+      @Nullable Consistency consistency,
+      long servedWait) {}
 
   /** That of a partition that has had no record. */
   public static PartitionState startingAt(Position position) {
@@ -88,19 +95,38 @@ public record PartitionState(
         0,
         0,
         0,
-        null);
+        null,
+        null,
+        0);
   }
 
   public Counts counts() {
     return new Counts(
-        harmlessSkip, recordsApplied, recordsRejected, delayMs, savedAtMs, unmendedOffset);
+        harmlessSkip,
+        recordsApplied,
+        recordsRejected,
+        delayMs,
+        savedAtMs,
+        unmendedOffset,
+        consistency,
+        servedWait);
+  }
+
+  /** Null if it has a {@link Consistency#group}. */
+  public @Nullable Inconsistency inconsistency() {
+    if (consistency == null) {
+      return phase == Phase.LIVE ? Inconsistency.UNMARKED : Inconsistency.SNAPSHOT;
+    }
+    return consistency.reason();
   }
 
   @Override
   public boolean fitsVersion1() {
     return (dataset == null || (dataset.identity() == null && dataset.partitionsSince() == 0))
         && unswept == 0
+        && unmendedOffset == null
         && RebuildShare.in(written) == null
-        && unmendedOffset == null;
+        && consistency == null
+        && servedWait == 0;
   }
 }

@@ -152,6 +152,17 @@ public interface Store extends AutoCloseable {
    */
   void write(List<Write> writes, List<StateChange> changes);
 
+  /**
+   * Runs calls of this store so that all their writes show at once, if it can. They must define no
+   * target. Once one of them has failed transiently, the others throw {@link StaleStateException}.
+   */
+  default void writeTogether(Runnable calls) {
+    calls.run();
+  }
+
+  /** Lets every kind of query see what has been written to the target so far. */
+  default void makeVisible(Target target) {}
+
   /** Whether {@link #write} applies its writes and its state changes all or not at all. */
   boolean writesAtomically();
 

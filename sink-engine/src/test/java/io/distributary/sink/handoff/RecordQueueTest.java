@@ -24,8 +24,7 @@ class RecordQueueTest {
   private final PartitionClaim claim =
       new PartitionClaim(
           new TopicPartition("orders", 0),
-          new ReplicaMetrics(new OutageTimer(TimeSource.SYSTEM), TimeSource.SYSTEM),
-          TimeSource.SYSTEM);
+          new ReplicaMetrics(new OutageTimer(TimeSource.SYSTEM), TimeSource.SYSTEM));
 
   @ParameterizedTest
   @ValueSource(ints = {1, 300, 5000, 100_000})
@@ -74,6 +73,15 @@ class RecordQueueTest {
 
   private IncomingRecord incoming(long offset) {
     return new IncomingRecord(
-        claim, "orders", offset, 0, Discontinuity.NONE, null, List.of(), null, null);
+        claim,
+        "orders",
+        offset,
+        0,
+        Discontinuity.NONE,
+        null,
+        DatasetHeaders.NONE,
+        List.of(),
+        null,
+        null);
   }
 }

@@ -24,7 +24,7 @@ class ContinuityCheckTest {
   private final NavigableSet<Long> log = new TreeSet<>();
   private final PartitionClaim claim =
       new PartitionClaim(
-          new TopicPartition("orders", 0), new ReplicaMetrics(new OutageTimer(time), time), time);
+          new TopicPartition("orders", 0), new ReplicaMetrics(new OutageTimer(time), time));
   private ContinuityCheck check = new ContinuityCheck(claim, Position.from(0), time);
   private long position;
   private long timestamp = 1;

@@ -167,6 +167,16 @@ public final class BinlogCapture implements Capture {
   }
 
   @Override
+  public boolean takesCuts() {
+    return true;
+  }
+
+  @Override
+  public boolean isInViewOfCut() {
+    return running != null && running.cuts().isInViewOfCut();
+  }
+
+  @Override
   public void await(long ms) throws InterruptedException {
     if (running != null) {
       running.cuts().await(ms);

@@ -42,6 +42,7 @@ final class BinlogCuts {
   private final Map<String, TransactionId> followedAfter = new HashMap<>();
 
   private @Nullable Cut cut;
+  private boolean tookWholeCut;
   private long lastStartedMs;
   private long wantedMark = 1;
   private long nextCutMs;
@@ -83,6 +84,10 @@ final class BinlogCuts {
     return wantedMark;
   }
 
+  boolean isInViewOfCut() {
+    return tookWholeCut && reads.hasView();
+  }
+
   BooleanSupplier passedCommitsVisible() {
     return visibility.ofAllLogged();
   }
@@ -101,6 +106,7 @@ final class BinlogCuts {
 
   @Nullable CutChanges take() throws InterruptedException {
     queue.requireHealthy();
+    tookWholeCut = false;
     if (cut == null && time.elapsedMs() >= nextCutMs) {
       cut = begin();
     }
@@ -112,6 +118,7 @@ final class BinlogCuts {
     BinlogChangeQueue.CutPart part = queue.take(current.visible(), current.high());
     Changes changes = changesOf(part.transactions());
     if (part.isLast()) {
+      tookWholeCut = true;
       cascades.endCut(changes);
       changes.pass(current.startedMs());
       cut = null;

@@ -1,14 +1,13 @@
-package io.distributary.sink.intake;
+package io.distributary.sink.handoff;
 
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.Row;
-import io.distributary.sink.handoff.IncomingRecord;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** About how many bytes of heap a record takes while it waits for the writer. */
-final class HeapEstimate {
+public final class HeapEstimate {
   // The sizes of the objects around the text, with compressed references.
   private static final long OUR_WRAPPERS = 320;
   private static final int CONNECTS_WRAPPERS = 320;
@@ -18,7 +17,20 @@ final class HeapEstimate {
 
   private HeapEstimate() {}
 
-  static long of(SinkRecord record, IncomingRecord incoming) {
+  /** For a dataset's record, whose row is a slice of the record's bytes. */
+  public static long ofHeld(IncomingRecord incoming) {
+    SinkRecord kept = incoming.kept();
+    if (kept != null) {
+      return of(kept, incoming);
+    }
+    return OUR_WRAPPERS
+        + PRIMARY_KEY
+        + (incoming.readMessages().get(0).entity() instanceof Row row
+            ? PER_COLUMN * row.size() + row.json().array().length
+            : OUR_WRAPPERS);
+  }
+
+  public static long of(SinkRecord record, IncomingRecord incoming) {
     long wrappers = OUR_WRAPPERS + (incoming.kept() == null ? 0 : CONNECTS_WRAPPERS);
     long json = 0;
     List<Message> messages = incoming.messages();
