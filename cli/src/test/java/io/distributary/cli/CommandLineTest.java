@@ -41,7 +41,12 @@ class CommandLineTest {
             "a redis t new - - - No record has been applied yet",
             "a redis u new - - - No record has been applied yet",
             "b redis t new - - - No record has been applied yet",
-            "c redis t new - - - No record has been applied yet");
+            "c redis t new - - - No record has been applied yet",
+            "",
+            "COPY CONSISTENT AS OF NOTE",
+            "a no - t: no record has been applied yet",
+            "b no - t: no record has been applied yet",
+            "c no - t: no record has been applied yet");
     assertThat(run.code()).isEqualTo(ExitCode.BEHIND);
   }
 

@@ -137,6 +137,11 @@ final class ElasticsearchStore implements Store {
   }
 
   @Override
+  public void makeVisible(Target target) {
+    Scroll.refresh(rest, target.name());
+  }
+
+  @Override
   public boolean isEmpty(Target target) {
     try (Scroll ids = ids(target, 1)) {
       return ids.next().isEmpty();

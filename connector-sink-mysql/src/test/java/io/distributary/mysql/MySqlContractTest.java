@@ -60,4 +60,9 @@ class MySqlContractTest extends SinkContract {
   protected void wipe(String table) {
     MYSQL.execute("DROP TABLE contract." + table);
   }
+
+  @Override
+  protected Atomicity atomicity() {
+    return Atomicity.ALL;
+  }
 }

@@ -169,6 +169,9 @@ public final class FaultSuite implements Callable<Integer> {
         outcomes.stream().mapToInt(outcome -> outcome.snapshots().all()).sum(),
         outcomes.stream().mapToInt(outcome -> outcome.snapshots().afterRestarts()).sum(),
         outcomes.stream().mapToInt(outcome -> outcome.snapshots().needless().size()).sum());
+    System.out.printf(
+        "%d states that called themselves consistent were checked%n",
+        outcomes.stream().mapToLong(SeedRun.SeedResult::consistentStates).sum());
     byKind.forEach((kind, count) -> System.out.printf("%6d %s%n", count, kind));
     failed.forEach(
         seed ->

@@ -41,7 +41,6 @@ final class SeedPipeline implements AutoCloseable {
       "SELECT a.id, a.owner, COUNT(*) entries, SUM(l.amount) total"
           + " FROM accounts a JOIN ledger l ON l.account = a.id GROUP BY a.id, a.owner";
   private static final int SHOPS = 8;
-  private static final int TASKS = 2;
 
   final FaultServers servers;
   final String name;
@@ -49,6 +48,7 @@ final class SeedPipeline implements AutoCloseable {
   final boolean usesTriggers;
 
   private final int partitions;
+  private final int tasks;
   private final String redisFormat;
   private final String snapshotMode;
 
@@ -60,6 +60,7 @@ final class SeedPipeline implements AutoCloseable {
     // Never repair: it would mend what the suite is looking for.
     snapshotMode = random.nextInt(8) == 0 ? "verify" : "skip";
     usesTriggers = random.nextInt(4) == 3;
+    tasks = 1 + random.nextInt(2);
     servers.sources.ensureStandby();
     servers.source().execute("CREATE DATABASE " + name);
     servers.mysql.execute("CREATE DATABASE " + name);
@@ -117,6 +118,10 @@ final class SeedPipeline implements AutoCloseable {
       connect().put(sink(store), sinkConfig(store).with("topics", String.join(",", topics)));
     }
     connectors().forEach(connect()::awaitRunning);
+  }
+
+  boolean promisesWholeTransactions() {
+    return tasks == 1 && !usesTriggers;
   }
 
   String topic(String dataset) {
@@ -198,8 +203,8 @@ final class SeedPipeline implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "capture=%s, topic.partitions=%d, snapshot.mode=%s, redis.value.format=%s"
-        .formatted(capture(), partitions, snapshotMode, redisFormat);
+    return "capture=%s, tasks.max=%d, topic.partitions=%d, snapshot.mode=%s, redis.value.format=%s"
+        .formatted(capture(), tasks, partitions, snapshotMode, redisFormat);
   }
 
   private String capture() {
@@ -209,7 +214,7 @@ final class SeedPipeline implements AutoCloseable {
   private Config sourceConfig() {
     return mysql(Config.of(Stack.SOURCE_CLASS), Component.SOURCE)
         .withByteConverters()
-        .with("tasks.max", TASKS)
+        .with("tasks.max", tasks)
         .with("kafka.bootstrap.servers", servers.broker.address())
         .with("tables.include", String.join(",", TABLES))
         .with("capture", capture())
@@ -230,7 +235,7 @@ final class SeedPipeline implements AutoCloseable {
     Config config =
         Config.of(store.sinkClass())
             .withByteConverters()
-            .with("tasks.max", TASKS)
+            .with("tasks.max", tasks)
             .with("target.format", target("${table}"))
             .with("snapshot.mode", snapshotMode);
     String address = servers.proxy(Component.of(store)).address();

@@ -25,12 +25,14 @@ final class SeedRun {
 
   /**
    * @param rows how many rows of the copies were found equal to the source's
+   * @param consistentStates how many of their states claimed to be consistent, and were checked
    * @param failure a report for people; null if the seed passed
    */
   record SeedResult(
       List<FaultKind> faults,
       long commits,
       long rows,
+      long consistentStates,
       SnapshotCount snapshots,
       @Nullable String failure) {}
 
@@ -56,7 +58,7 @@ final class SeedRun {
     try (SeedPipeline pipeline = new SeedPipeline(servers, "seed" + seed, random)) {
       note(pipeline.toString());
       FaultScheduler scheduler = new FaultScheduler(pipeline, random, this::note);
-      try {
+      try (CommitCheck commitCheck = new CommitCheck(pipeline)) {
         long commits;
         try (WorkloadWriters writers =
             WorkloadWriters.start(pipeline.workload, random, WRITERS_PAUSE)) {
@@ -77,6 +79,7 @@ final class SeedRun {
           writers.awaitMore(LAST_COMMITS);
         }
         long rows = compare(pipeline);
+        commitCheck.awaitConsistent();
         SnapshotCount snapshots =
             SnapshotCount.of(workerLogs, pipeline, scheduler.doubted(), scheduler.injected());
         String failure =
@@ -85,10 +88,12 @@ final class SeedRun {
                 : report(
                     pipeline,
                     "Needless snapshots:\n  " + String.join("\n  ", snapshots.needless()));
-        return new SeedResult(scheduler.injected(), commits, rows, snapshots, failure);
+        return new SeedResult(
+            scheduler.injected(), commits, rows, commitCheck.checked(), snapshots, failure);
       } catch (RuntimeException e) {
         return new SeedResult(
             scheduler.injected(),
+            0,
             0,
             0,
             SnapshotCount.NONE,

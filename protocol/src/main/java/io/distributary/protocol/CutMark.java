@@ -49,7 +49,11 @@ public record CutMark(
   }
 
   /** The partitions with the indexes from {@code first} to {@code last}. */
-  public record Touched(int first, int last, long cut) {}
+  public record Touched(int first, int last, long cut) {
+    public Touched {
+      Objects.checkFromToIndex(first, last, MOST_PARTITIONS);
+    }
+  }
 
   /** Null for a text that is no mark. */
   public static @Nullable CutMark parse(String text) {
@@ -68,7 +72,7 @@ public record CutMark(
           cut,
           Long.parseLong(fields[2]),
           Long.parseLong(fields[3]),
-          indexIn(fields[4], 0, fields[4].length()),
+          Objects.checkIndex(Integer.parseInt(fields[4]), MOST_PARTITIONS),
           fields[5].equals(NO_FLAW) ? null : Flaw.valueOf(fields[5].toUpperCase(Locale.ROOT)),
           touched);
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
@@ -96,12 +100,8 @@ public record CutMark(
     int dash = field.indexOf('-');
     int at = field.indexOf('@');
     return new Touched(
-        indexIn(field, 0, dash < 0 ? at : dash),
-        indexIn(field, dash + 1, at),
+        Integer.parseInt(field, 0, dash < 0 ? at : dash, 10),
+        Integer.parseInt(field, dash + 1, at, 10),
         cut - Long.parseLong(field, at + 1, field.length(), 10));
-  }
-
-  private static int indexIn(String field, int from, int to) {
-    return Objects.checkIndex(Integer.parseInt(field, from, to, 10), MOST_PARTITIONS);
   }
 }

@@ -22,11 +22,14 @@ public final class TcpProxy implements AutoCloseable {
   private final ServerSocket listener = Io.get(() -> new ServerSocket(0, 100, LOOPBACK));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
+  private volatile @Nullable Watch watch;
   private volatile int serverPort;
   private volatile boolean refusing;
   private boolean stalled;
 
   private record Trap(String text, boolean delivers, CompletableFuture<Void> sprung) {}
+
+  private record Watch(String text, Runnable action) {}
 
   public TcpProxy(int serverPort) {
     this.serverPort = serverPort;
@@ -87,6 +90,14 @@ public final class TcpProxy implements AutoCloseable {
     return arm(text, true);
   }
 
+  /**
+   * Runs the action whenever a client sends this text, before the server gets it whole. It replaces
+   * any earlier one, and holds only that connection up.
+   */
+  public void beforeEach(String text, Runnable action) {
+    watch = new Watch(text.toLowerCase(Locale.ROOT), action);
+  }
+
   @Override
   public void close() {
     Io.run(listener::close);
@@ -134,15 +145,20 @@ public final class TcpProxy implements AutoCloseable {
       throws IOException, InterruptedException {
     byte[] buffer = new byte[BUFFER_BYTES];
     String recent = "";
+    String watched = "";
     for (int length; (length = read(client, buffer)) >= 0; ) {
+      Watch watching = watch;
+      if (watching != null) {
+        watched = latest(watched, watching.text(), buffer, length);
+        if (watched.contains(watching.text())) {
+          watching.action().run();
+        }
+      }
       Trap armed = trap.get();
       if (armed == null) {
         recent = "";
       } else {
-        // The text may straddle two reads.
-        recent =
-            recent.substring(Math.max(0, recent.length() - armed.text().length() + 1))
-                + new String(buffer, 0, length, ISO_8859_1).toLowerCase(Locale.ROOT);
+        recent = latest(recent, armed.text(), buffer, length);
         if (recent.contains(armed.text()) && trap.compareAndSet(armed, null)) {
           drop(client);
           server.getOutputStream().write(buffer, 0, armed.delivers() ? length : 0);
@@ -152,6 +168,12 @@ public final class TcpProxy implements AutoCloseable {
       }
       server.getOutputStream().write(buffer, 0, length);
     }
+  }
+
+  /** What has just been read, with enough of what came before it for a text to straddle the two. */
+  private static String latest(String before, String text, byte[] buffer, int length) {
+    return before.substring(Math.max(0, before.length() - text.length() + 1))
+        + new String(buffer, 0, length, ISO_8859_1).toLowerCase(Locale.ROOT);
   }
 
   private void forwardReplies(Socket server, Socket client)

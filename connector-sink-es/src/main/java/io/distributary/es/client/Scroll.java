@@ -60,15 +60,21 @@ public final class Scroll implements AutoCloseable {
     }
   }
 
-  private Reply first() {
-    String path = "/" + Rest.segment(index);
-    Reply refreshed = rest.call("POST", path + "/_refresh?ignore_unavailable=true");
+  /** Lets searches see all that has been written. A missing index is no fault. */
+  public static void refresh(Rest rest, String index) {
+    Reply refreshed =
+        rest.call("POST", "/" + Rest.segment(index) + "/_refresh?ignore_unavailable=true");
     if (!refreshed.isOk()) {
       throw rest.failure("refresh " + index, refreshed.error());
     }
     if (refreshed.json().at("/_shards/failed").asInt() > 0) {
       throw new UnavailableException("some shards of " + index + " cannot be refreshed");
     }
+  }
+
+  private Reply first() {
+    refresh(rest, index);
+    String path = "/" + Rest.segment(index);
     return rest.call("POST", path + "/_search" + OPTIONS, search);
   }
 

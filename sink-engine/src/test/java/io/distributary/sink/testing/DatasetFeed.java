@@ -3,6 +3,7 @@ package io.distributary.sink.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.protocol.Action;
+import io.distributary.protocol.CutMark;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Key;
 import io.distributary.protocol.Location;
@@ -33,6 +34,7 @@ public final class DatasetFeed {
   private long generation = 1;
   private long snapshot;
   private String identity;
+  private boolean marksCuts;
 
   public DatasetFeed(Topic topic, String table) {
     this.topic = topic;
@@ -92,6 +94,25 @@ public final class DatasetFeed {
     return this;
   }
 
+  /**
+   * Sends a heartbeat with the mark. From the first on, it publishes as a source that marks cuts.
+   */
+  public DatasetFeed mark(int partition, CutMark mark) {
+    marksCuts = true;
+    Message heartbeat =
+        new Message(
+            new Location.MySql("shop", table, null),
+            Action.HEARTBEAT,
+            new Entity.Heartbeat(generation));
+    send(partition, null, Origin.NONE, heartbeat, Map.of(CutMark.HEADER, mark.text()));
+    return this;
+  }
+
+  /** As a source's task does when it starts. */
+  public DatasetFeed schema() {
+    return everywhere(Origin.NONE, Action.SCHEMA, SCHEMA);
+  }
+
   public DatasetFeed newGeneration() {
     generation++;
     return this;
@@ -142,9 +163,19 @@ public final class DatasetFeed {
   }
 
   private void send(int partition, byte[] key, long flag, Message message) {
+    send(
+        partition,
+        key,
+        flag,
+        message,
+        marksCuts && key == null ? Map.of(CutMark.HEADER, CutMark.NO_MARK) : Map.of());
+  }
+
+  private void send(
+      int partition, byte[] key, long flag, Message message, Map<String, String> headers) {
     long ts = flag == Origin.NONE ? System.currentTimeMillis() : Origin.NONE;
     Origin origin = new Origin(table, epoch, seqs[partition]++, flag, ts);
     Message identified = key == null && identity != null ? message.withIdentity(identity) : message;
-    topic.send(partition, key, MessageEncoder.encode(identified.withOrigin(origin)));
+    topic.send(partition, key, MessageEncoder.encode(identified.withOrigin(origin)), headers);
   }
 }

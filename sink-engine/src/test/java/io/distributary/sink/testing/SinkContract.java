@@ -34,6 +34,17 @@ public abstract class SinkContract {
   /** Drops the table or index, or flushes the Redis database. */
   protected abstract void wipe(String table);
 
+  /** How much of a source's transaction the store shows at once. */
+  protected enum Atomicity {
+    ONE_ROW,
+    ONE_BATCH,
+    ALL
+  }
+
+  protected Atomicity atomicity() {
+    return Atomicity.ONE_ROW;
+  }
+
   SinkDriver sink(Topic topic) {
     SinkDriver driver = new SinkDriver(connector(), settings(), topic);
     drivers.add(driver);
@@ -69,6 +80,13 @@ public abstract class SinkContract {
   @Nested
   class TopicHistories extends TopicHistoryCases {
     TopicHistories() {
+      super(SinkContract.this);
+    }
+  }
+
+  @Nested
+  class Cuts extends CutCases {
+    Cuts() {
       super(SinkContract.this);
     }
   }

@@ -95,6 +95,11 @@ public final class SinkDriver implements AutoCloseable {
         });
   }
 
+  /** Runs the hook on the writer's thread, just before each call of this method of the store. */
+  public void beforeEach(String storeMethod, Runnable hook) {
+    hooks.put(storeMethod, (store, arguments) -> hook.run());
+  }
+
   /** Counts the task's calls of this method of the store, from now on. */
   public AtomicInteger countCalls(String storeMethod) {
     AtomicInteger calls = new AtomicInteger();

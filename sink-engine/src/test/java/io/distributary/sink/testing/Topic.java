@@ -6,6 +6,7 @@ import io.distributary.protocol.Outgoing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.record.TimestampType;
@@ -45,12 +46,18 @@ public final class Topic {
     return send(0, message.key(), message.value());
   }
 
-  public synchronized SinkRecord send(int partition, Object key, Object value) {
+  public SinkRecord send(int partition, Object key, Object value) {
+    return send(partition, key, value, Map.of());
+  }
+
+  public synchronized SinkRecord send(
+      int partition, Object key, Object value, Map<String, String> headers) {
     long offset = ends[partition]++;
     long timestamp = Math.max(earliestTimestamp, System.currentTimeMillis());
     SinkRecord record =
         new SinkRecord(
             name, partition, null, key, null, value, offset, timestamp, TimestampType.CREATE_TIME);
+    headers.forEach(record.headers()::addString);
     logs.get(partition).put(offset, record);
     return record;
   }
