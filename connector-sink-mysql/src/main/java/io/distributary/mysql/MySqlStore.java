@@ -10,6 +10,7 @@ import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.Staging;
 import io.distributary.jdbc.TableName;
+import io.distributary.mysql.schema.CopySchemas;
 import io.distributary.mysql.schema.StagingSchemas;
 import io.distributary.mysql.schema.TableSchemas;
 import io.distributary.mysql.session.ReplicaConnection;
@@ -34,6 +35,7 @@ import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Location.StoreKind;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.DisplacedRows;
 import io.distributary.sink.store.Permit;
 import io.distributary.sink.store.RowScan;
@@ -65,6 +67,7 @@ final class MySqlStore implements Store {
   private final TableIdentities identities;
   private final TableCache tables = new TableCache();
   private final TableSchemas tableSchemas;
+  private final CopySchemas copySchemas;
   private final StagingSchemas stagingSchemas;
   private final DatasetMarks marks;
   private final DisplacedKeys displacedKeys;
@@ -81,6 +84,7 @@ final class MySqlStore implements Store {
     this.state = new StateTable(stateDb, StateTable.Kind.REPLICA);
     this.identities = new TableIdentities(stateDb);
     this.tableSchemas = new TableSchemas(tables, identities);
+    this.copySchemas = new CopySchemas(tables, identities, tableSchemas, stateDb);
     this.stagingSchemas = new StagingSchemas(tables, identities);
     this.marks = new DatasetMarks(stateDb);
     this.displacedKeys = new DisplacedKeys(stateDb, identities, marks, time);
@@ -143,10 +147,13 @@ final class MySqlStore implements Store {
                   .formatted(dataset.name(), name)
               + " target.format");
     }
-    if (describe(target).filter(Table::rowsCanCollide).isEmpty()) {
+    Table table = describe(target).filter(Table::rowsCanCollide).orElse(null);
+    if (table == null) {
       return;
     }
-    if (dataset.partitions() > 1) {
+    // The schema that comes first gives a copy's primary key what several partitions need.
+    boolean isMended = CopySchemas.isCopy(table) && table.description().uniqueKeys().isEmpty();
+    if (dataset.partitions() > 1 && !isMended) {
       throw new ConnectException(
           name
               + " has a second unique key, or a key that ignores letter case or final spaces, and"
@@ -190,9 +197,55 @@ final class MySqlStore implements Store {
 
   @Override
   public void define(Target target, Entity schema, @Nullable Dataset dataset) {
+    runDdl(
+        target,
+        dataset,
+        connection -> {
+          if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
+            tableSchemas.define(connection, tableOf(target), table, dataset);
+          } else if (schema instanceof Entity.IndexSchema index) {
+            stagingSchemas.define(connection, tableOf(target), index);
+          } else {
+            stagingSchemas.ensureExists(connection, tableOf(target), stagingFormat(target));
+          }
+        });
+  }
+
+  @Override
+  public void follow(Target target, Entity schema, DatasetPartition partition) {
+    if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
+      runDdl(
+          target,
+          partition.dataset(),
+          connection -> copySchemas.follow(connection, tableOf(target), table, partition));
+    } else {
+      define(target, schema, partition.dataset());
+    }
+  }
+
+  @Override
+  public void complete(Target target, DatasetPartition partition) {
+    runDdl(
+        target,
+        partition.dataset(),
+        connection -> copySchemas.complete(connection, tableOf(target), partition));
+  }
+
+  private void runDdl(Target target, @Nullable Dataset dataset, ReplicaSession.Action ddl) {
     try {
       session.run(
-          "create or alter " + target, connection -> define(connection, target, schema, dataset));
+          "create or alter " + target,
+          connection -> {
+            try {
+              ddl.on(connection);
+            } catch (SQLException e) {
+              // No lock keeps a table between the look at it and its ALTER.
+              if (SqlFailure.isMissingTable(e)) {
+                throw new StaleStateException(target + " has been dropped");
+              }
+              throw e;
+            }
+          });
     } catch (BadRecordException e) {
       if (dataset == null) {
         throw e;
@@ -200,26 +253,6 @@ final class MySqlStore implements Store {
       // To pass over the schema would be to dead-letter or misread every row that follows.
       throw new ConnectException(
           "Cannot copy the dataset " + dataset.name() + ": " + e.getMessage());
-    }
-  }
-
-  private void define(
-      ReplicaConnection connection, Target target, Entity schema, @Nullable Dataset dataset)
-      throws SQLException {
-    try {
-      if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
-        tableSchemas.define(connection, tableOf(target), table, dataset);
-      } else if (schema instanceof Entity.IndexSchema index) {
-        stagingSchemas.define(connection, tableOf(target), index);
-      } else {
-        stagingSchemas.ensureExists(connection, tableOf(target), stagingFormat(target));
-      }
-    } catch (SQLException e) {
-      // No lock keeps a table between the look at it and its ALTER.
-      if (SqlFailure.isMissingTable(e)) {
-        throw new StaleStateException(target + " has been dropped");
-      }
-      throw e;
     }
   }
 

@@ -3,6 +3,7 @@ package io.distributary.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.protocol.Action;
+import io.distributary.protocol.Entity;
 import io.distributary.source.admin.SourceAdmin;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -115,8 +116,9 @@ class DdlTest {
     f.awaitEqual(replica);
     f.requireNoDoubt(replica);
     assertThat(replica.all(Action.SCHEMA))
-        .as("one for the snapshot, and one for each start")
-        .hasSize(whileDown ? 3 : 2);
+        .as("the columns of each schema, whatever its indexes and defaults")
+        .map(schema -> ((Entity.TableSchema) schema.entity()).columns())
+        .containsOnly(((Entity.TableSchema) replica.all(Action.SCHEMA).get(0).entity()).columns());
   }
 
   @ParameterizedTest

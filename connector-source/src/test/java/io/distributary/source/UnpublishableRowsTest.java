@@ -58,7 +58,7 @@ class UnpublishableRowsTest {
   }
 
   @Test
-  void jsonThatNoMessageHoldsIsWithheld() {
+  void jsonThatNoMessageHoldsIsPublishedAsItsText() {
     String deep = "'" + "[".repeat(99) + "]".repeat(99) + "'";
     f.sql("CREATE TABLE t (id INT PRIMARY KEY, v JSON)");
     f.sql(
@@ -68,8 +68,9 @@ class UnpublishableRowsTest {
             + "), (3,"
             + (f.mysql.isMariaDb() ? "'[1.]'" : deep)
             + "), (4,'4')");
-    assertThat(f.startAndReplicate().rows()).containsOnlyKeys("1", "4");
-    assertThat(f.awaitWithheld("2", "3")).contains("in column v", "98 levels");
+    ModelReplica replica = f.startAndReplicate();
+    assertThat(replica.rows()).containsOnlyKeys("1", "2", "3", "4");
+    assertThat(replica.field("v")).containsEntry("2", deep.replace("'", ""));
   }
 
   @Test

@@ -33,7 +33,8 @@ import java.util.stream.Collectors;
 public final class MySqlRows {
   private static final String PRIMARY_KEY =
       "SELECT column_name FROM information_schema.statistics"
-          + " WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY'";
+          + " WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY'"
+          + " AND column_name <> '_distributary_spelling'";
   // MariaDB's JSON is a text column with this check.
   private static final String MARIADB_JSON =
       "SELECT SUBSTRING_INDEX(SUBSTRING_INDEX(check_clause, '`', 2), '`', -1)"

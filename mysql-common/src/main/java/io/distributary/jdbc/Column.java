@@ -42,6 +42,11 @@ public record Column(
         label, IN_NO_TABLE, type, nullable, collation, lossyCharset, false, false, nullable);
   }
 
+  /** As {@link #selectedAs}, where a join may find no row. */
+  public Column joinedAs(String label) {
+    return new Column(label, IN_NO_TABLE, type, true, collation, lossyCharset, false, false, true);
+  }
+
   /** Whether both have their values in the same place of a row, and in the same form. */
   public boolean isStoredLike(Column other) {
     return position == other.position
@@ -58,7 +63,7 @@ public record Column(
     return Sql.quote(name);
   }
 
-  static String charsetOf(@Nullable String collation) {
+  public static String charsetOf(@Nullable String collation) {
     int end = collation == null ? -1 : collation.indexOf('_');
     return collation == null || end < 0 ? "" : collation.substring(0, end);
   }

@@ -77,7 +77,7 @@ public final class ColumnReader {
     while (at < cell.length - 1 && cell[at] <= ' ') {
       at++;
     }
-    return at < cell.length && cell[at] == 'n';
+    return at < cell.length && cell[at] == 'n' && new String(cell, UTF_8).trim().equals("null");
   }
 
   /**

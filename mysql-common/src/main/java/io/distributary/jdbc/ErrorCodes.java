@@ -1,6 +1,7 @@
 package io.distributary.jdbc;
 
 import static com.mysql.cj.exceptions.MysqlErrorNumbers.*;
+import static com.mysql.cj.exceptions.MysqlErrorNumbers.ER_DUPLICATED_VALUE_IN_TYPE;
 import static io.distributary.jdbc.SqlFailure.Kind.BAD_DATA;
 import static io.distributary.jdbc.SqlFailure.Kind.FATAL;
 import static io.distributary.jdbc.SqlFailure.Kind.TRANSIENT;
@@ -258,6 +259,7 @@ final class ErrorCodes {
         ER_TOO_BIG_FIELDLENGTH,
         ER_TOO_MANY_FIELDS,
         ER_BLOB_KEY_WITHOUT_LENGTH,
+        ER_DUPLICATED_VALUE_IN_TYPE,
         ER_TOO_BIG_SCALE,
         ER_TOO_BIG_PRECISION);
     quoted(

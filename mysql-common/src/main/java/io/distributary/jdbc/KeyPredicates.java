@@ -3,11 +3,14 @@ package io.distributary.jdbc;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.ColumnType.Family;
 import java.math.BigDecimal;
+import java.time.YearMonth;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -20,7 +23,21 @@ public final class KeyPredicates {
   /** From 1,000 values on, MariaDB turns a list into a join, which it cannot push into a view. */
   public static final int MOST_KEYS = 990;
 
+  private static final String INVALID_DATE = "/*invalid date*/";
+  private static final Pattern MAYBE_INVALID =
+      Pattern.compile("(\\d{4})-(0[1-9]|1[0-2])-(29|3[01])");
+
   private KeyPredicates() {}
+
+  /**
+   * What to run for a SELECT that has literals from here. MySQL compares with a day such as 31
+   * February only in the mode that stores it, and that mode would change what other queries give.
+   */
+  public static String runnable(String select) {
+    return select.contains(INVALID_DATE)
+        ? select.replaceFirst("^SELECT ", "SELECT /*+ SET_VAR(sql_mode='ALLOW_INVALID_DATES') */ ")
+        : select;
+  }
 
   /** {@code qualifier} is empty or an alias with its dot. There is at least one key. */
   public static String anyOf(
@@ -50,11 +67,13 @@ public final class KeyPredicates {
           isDigits(text) ? text : new BigDecimal(text).toPlainString();
       case FLOAT -> doubleLiteral((float) Double.parseDouble(text));
       case DOUBLE -> doubleLiteral(Double.parseDouble(text));
-      case DATETIME, TIMESTAMP -> Sql.text(text.replace('T', ' ').replace("Z", ""));
+      case DATE, DATETIME, TIMESTAMP ->
+          (isInCalendar(text) ? "" : INVALID_DATE)
+              + Sql.text(text.replace('T', ' ').replace("Z", ""));
       case BINARY, SPATIAL -> Sql.bytes(Base64.getDecoder().decode(text));
       case ENUM, SET -> Long.toUnsignedString(ordinal(column.type(), text));
       case TEXT -> textLiteral(column, text);
-      case DATE, TIME, JSON, ADDRESS -> Sql.text(text);
+      case TIME, JSON, ADDRESS -> Sql.text(text);
     };
   }
 
@@ -69,6 +88,15 @@ public final class KeyPredicates {
       bits |= index < 0 ? 0 : 1L << index;
     }
     return bits;
+  }
+
+  private static boolean isInCalendar(String text) {
+    Matcher date = MAYBE_INVALID.matcher(text);
+    // To MySQL, the year 0 is no leap year.
+    return !date.lookingAt()
+        || YearMonth.of(
+                Math.max(1, Integer.parseInt(date.group(1))), Integer.parseInt(date.group(2)))
+            .isValidDay(Integer.parseInt(date.group(3)));
   }
 
   private static boolean isDigits(String text) {

@@ -1,5 +1,7 @@
 package io.distributary.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,8 +54,15 @@ public final class LossyCharset {
   /** By slot, which is a code's distance from {@link #FIRST_SUBSTITUTE} as a substitute. */
   private final int[] characters = new int[2 * FIRST_OF_THREE_BYTES];
 
+  /** By slot, what the server shows for each code that does not survive. */
+  private final Map<Integer, Integer> shownAs = new HashMap<>();
+
   private final Map<Integer, Integer> slots = new HashMap<>();
   private final BitSet lookalikes = new BitSet();
+
+  /** Stored text as the server converts it, and whether that leads back to the same bytes. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost each cell.
+  record Shown(byte[] utf8, boolean survives) {}
 
   private record Code(int value, @Nullable String shown, boolean survives) {}
 
@@ -67,6 +76,7 @@ public final class LossyCharset {
       slots.put(characters[slot], slot);
       if (!code.survives()) {
         lookalikes.set(shown);
+        shownAs.put(slot, shown);
       }
     }
   }
@@ -107,13 +117,47 @@ public final class LossyCharset {
     return text.toString();
   }
 
+  Shown show(byte[] stored) {
+    int plain = 0;
+    while (plain < stored.length
+        && stored[plain] >= 0
+        && characters[stored[plain]] == stored[plain]) {
+      plain++;
+    }
+    if (plain == stored.length) {
+      return new Shown(stored, true);
+    }
+    String spelled = spell(stored);
+    if (!hasSubstitute(spelled)) {
+      return new Shown(spelled.getBytes(UTF_8), true);
+    }
+    StringBuilder shown = new StringBuilder(spelled.length());
+    spelled
+        .codePoints()
+        .map(c -> c < FIRST_SUBSTITUTE ? c : shownAs.getOrDefault(c - FIRST_SUBSTITUTE, (int) '?'))
+        .forEach(shown::appendCodePoint);
+    return new Shown(shown.toString().getBytes(UTF_8), false);
+  }
+
+  /** Whether a key's text has a character that stands for a code. */
+  public static boolean hasSubstitute(String spelled) {
+    // Substitutes take two chars, and text without such pairs is counted in no time.
+    return spelled.codePointCount(0, spelled.length()) < spelled.length()
+        && spelled.codePoints().anyMatch(c -> c >= FIRST_SUBSTITUTE);
+  }
+
   /** Whether text that the server has converted may stand for other bytes than it spells. */
   public boolean isAmbiguous(String converted) {
     return converted.codePoints().anyMatch(lookalikes::get);
   }
 
-  /** A literal of the bytes that {@link #spell} spells so; empty if the set lacks a character. */
+  /** A literal of {@link #bytes}. */
   Optional<String> literal(String spelled) {
+    return bytes(spelled).map(stored -> "_" + name + " " + Sql.bytes(stored));
+  }
+
+  /** The bytes that {@link #spell} spells so; empty if the set lacks a character. */
+  public Optional<byte[]> bytes(String spelled) {
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
     for (int character : spelled.codePoints().toArray()) {
       Integer slot = slots.get(character);
@@ -128,7 +172,7 @@ public final class LossyCharset {
       }
       stored.write(slot);
     }
-    return Optional.of("_" + name + " " + Sql.bytes(stored.toByteArray()));
+    return Optional.of(stored.toByteArray());
   }
 
   @Override

@@ -47,13 +47,18 @@ public final class Sql {
   public static <T> List<T> query(
       Connection connection, String sql, Mapper<T> mapper, @Nullable Object... parameters)
       throws SQLException {
-    try (PreparedStatement statement = prepare(connection, sql, parameters);
-        ResultSet rows = statement.executeQuery()) {
-      List<T> result = new ArrayList<>();
-      while (rows.next()) {
-        result.add(mapper.map(rows));
-      }
-      return result;
+    try (PreparedStatement statement = prepare(connection, sql, parameters)) {
+      return mapAll(statement.executeQuery(), mapper);
+    }
+  }
+
+  /** Runs a query exactly as written, so {@code getBytes} gives the server's own text. */
+  public static <T> List<T> run(Connection connection, String sql, Mapper<T> mapper)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+      return mapAll(statement.getResultSet(), mapper);
     }
   }
 
@@ -80,6 +85,14 @@ public final class Sql {
       statement.setEscapeProcessing(false);
       statement.execute(sql);
     }
+  }
+
+  private static <T> List<T> mapAll(ResultSet rows, Mapper<T> mapper) throws SQLException {
+    List<T> result = new ArrayList<>();
+    while (rows.next()) {
+      result.add(mapper.map(rows));
+    }
+    return result;
   }
 
   private static PreparedStatement prepare(

@@ -4,6 +4,8 @@ import static io.distributary.protocol.BadRecordException.quote;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import io.distributary.jdbc.type.Widening;
 import io.distributary.mysql.schema.WantedTable.Wanted;
 import io.distributary.mysql.table.Table;
 import io.distributary.protocol.BadRecordException;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The clauses of ALTER TABLE that make a table fit a schema. No column is dropped. */
 final class Alterations {
   private static final String MARK = "distributary table v1";
+  private static final String MARK_OF_DATASET = MARK + " of dataset ";
   private static final int LONGEST_STEM = 54;
 
   /** A column's line in SHOW CREATE TABLE, from its type on. The group is what follows the type. */
@@ -39,7 +42,11 @@ final class Alterations {
 
   /** The comment of a table that the sink creates. */
   static String mark(@Nullable Dataset dataset) {
-    return dataset == null ? MARK : MARK + " of dataset " + dataset.name();
+    return dataset == null ? MARK : MARK_OF_DATASET + dataset.name();
+  }
+
+  static boolean isOfSomeDataset(String comment) {
+    return comment.startsWith(MARK_OF_DATASET);
   }
 
   /**
@@ -101,7 +108,7 @@ final class Alterations {
       if (have == null) {
         clauses.add("ADD " + fresh);
       } else if (mayReshape() && !wanted.key() && isOfOtherKind(have, wanted)) {
-        clauses.add(setAside ? setAside(have) + ", ADD " + fresh : "MODIFY " + fresh);
+        clauses.add(setAside ? setAside(table, have.name()) + ", ADD " + fresh : "MODIFY " + fresh);
       } else if (!have.generated()) {
         widen(have, wanted, offRow).ifPresent(clauses::add);
       }
@@ -115,7 +122,9 @@ final class Alterations {
   }
 
   private Optional<String> widen(Column have, Wanted wanted, boolean offRow) {
-    ColumnType type = wider(have, wanted).orElseThrow(() -> conflict(have, wanted));
+    ColumnType type =
+        wider(have, wanted)
+            .orElseThrow(() -> conflict(table.name(), have.name(), have.type(), wanted.declared()));
     // A producer's columns are nullable by default, so only a dataset's schema lifts NOT NULL.
     boolean relaxes = dataset != null && wanted.nullable() && !wanted.key() && !have.nullable();
     if (type.equals(have.type()) && !relaxes) {
@@ -128,7 +137,22 @@ final class Alterations {
   private Optional<ColumnType> wider(Column have, Wanted wanted) {
     return have.type().equals(wanted.declared())
         ? Optional.of(have.type())
-        : Widening.of(have.type(), wanted.type(), isDatasetsOwn() && !wanted.key());
+        : Widening.of(
+            respelled(have, wanted.type()), wanted.type(), isDatasetsOwn() && !wanted.key());
+  }
+
+  /** A collation that ignores case cannot have a member beside the source's new spelling of it. */
+  private ColumnType respelled(Column have, ColumnType want) {
+    if (dataset == null || !String.valueOf(have.collation()).endsWith("_ci")) {
+      return have.type();
+    }
+    List<String> members = new ArrayList<>(have.type().members());
+    members.replaceAll(
+        old ->
+            want.members().contains(old)
+                ? old
+                : want.members().stream().filter(old::equalsIgnoreCase).findFirst().orElse(old));
+    return Widening.withMembers(have.type(), members);
   }
 
   /** MODIFY drops what it does not repeat: default, collation, comment, AUTO_INCREMENT. */
@@ -143,22 +167,22 @@ final class Alterations {
     return "MODIFY " + column.quoted() + " " + type.sql() + rest;
   }
 
-  private String setAside(Column column) {
-    String stem = column.name().substring(0, Math.min(column.name().length(), LONGEST_STEM));
+  static String setAside(Table table, String column) {
+    String stem = column.substring(0, Math.min(column.length(), LONGEST_STEM));
     String free =
         IntStream.iterate(1, n -> n + 1)
             .mapToObj(n -> stem + "_old_" + n)
             .filter(name -> table.findBinder(name).isEmpty())
             .findFirst()
             .orElseThrow();
-    return "RENAME COLUMN " + column.quoted() + " TO " + Sql.quote(free);
+    return "RENAME COLUMN " + Sql.quote(column) + " TO " + Sql.quote(free);
   }
 
   private Optional<Column> columnOf(Wanted wanted) {
     return table.findBinder(wanted.name()).map(binder -> binder.column());
   }
 
-  private static boolean spellsAlike(ColumnType have, ColumnType want) {
+  static boolean spellsAlike(ColumnType have, ColumnType want) {
     if (have.family() == Family.TEXT) {
       return want.family() != Family.BINARY;
     }
@@ -172,10 +196,10 @@ final class Alterations {
     };
   }
 
-  private BadRecordException conflict(Column have, Wanted wanted) {
+  static BadRecordException conflict(
+      TableName table, String column, ColumnType have, ColumnType want) {
     return new BadRecordException(
         "the column %s of %s is %s, which cannot safely be widened to %s; alter it by hand"
-            .formatted(
-                quote(have.name()), table.name(), have.type().name(), wanted.declared().name()));
+            .formatted(quote(column), table, have.name(), want.name()));
   }
 }

@@ -6,6 +6,7 @@ import io.distributary.base.UnavailableException;
 import io.distributary.jdbc.TableName;
 import io.distributary.mysql.session.ReplicaConnection;
 import io.distributary.mysql.session.ReplicaSession;
+import io.distributary.mysql.session.SessionMode;
 import java.sql.SQLException;
 import java.util.UUID;
 
@@ -27,7 +28,7 @@ final class DdlLock {
     }
     // After an SQLException the session gives up the connection, and with it the lock.
     try {
-      connection.checkForeignKeys(true);
+      connection.use(SessionMode.STRICT);
       action.on(connection);
     } catch (RuntimeException e) {
       connection.execute("DO RELEASE_LOCK(" + name + ")");

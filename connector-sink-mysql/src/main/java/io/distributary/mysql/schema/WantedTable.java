@@ -6,7 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableName;
-import io.distributary.mysql.value.Capacity;
+import io.distributary.jdbc.type.Capacity;
+import io.distributary.jdbc.type.Widening;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.ColumnType.Family;
@@ -21,9 +22,6 @@ import java.util.Objects;
 
 /** The table that a schema message asks for, in types that this server takes. */
 final class WantedTable {
-  /** InnoDB's limit on an index entry. */
-  private static final int KEY_BYTES = 3_072;
-
   private static final int BYTES_OF_OTHER_KEY_PARTS = 32;
   private static final int MOST_COLUMNS = 1_017;
   private static final int BITS_OF_A_FLOAT = 24;
@@ -59,8 +57,11 @@ final class WantedTable {
 
   /** Tells all different texts apart: letter case, accents and final spaces. */
   static String exactCollation(ServerInfo server) {
-    return "CHARACTER SET utf8mb4 COLLATE "
-        + (server.mariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin");
+    return "CHARACTER SET utf8mb4 COLLATE " + exactCollationName(server);
+  }
+
+  static String exactCollationName(ServerInfo server) {
+    return server.mariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
   }
 
   static String create(TableName name, String body, String comment) {
@@ -122,7 +123,7 @@ final class WantedTable {
         : "";
   }
 
-  private static ColumnType parse(Entity.Column column) {
+  static ColumnType parse(Entity.Column column) {
     try {
       ColumnType type = ColumnType.parse(column.type());
       if (type.name().startsWith("var") && type.length() == ColumnType.UNSPECIFIED) {
@@ -143,7 +144,7 @@ final class WantedTable {
     }
   }
 
-  private ColumnType portable(ColumnType type) {
+  ColumnType portable(ColumnType type) {
     if (type.name().equals("vector")) {
       return ColumnType.parse("blob");
     }
@@ -157,7 +158,7 @@ final class WantedTable {
     Map<String, ColumnType> types = new LinkedHashMap<>();
     key.forEach(name -> types.put(name, portable(Objects.requireNonNull(declared.get(name)))));
     List<Map.Entry<String, ColumnType>> strings = new ArrayList<>();
-    long left = KEY_BYTES;
+    long left = IndexParts.ENTRY_BYTES;
     for (Map.Entry<String, ColumnType> part : types.entrySet()) {
       switch (part.getValue().family()) {
         case TEXT, BINARY -> strings.add(part);

@@ -5,10 +5,7 @@ import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 
 /** An open connection, with what is known about it. */
@@ -18,7 +15,7 @@ public final class ReplicaConnection {
   private final ServerInfo server;
   private final long packetBytes;
   private final PreparedStatements statements;
-  private boolean checksForeignKeys = true;
+  private SessionMode mode = SessionMode.STRICT;
 
   ReplicaConnection(Connection jdbc, TimeSource time) throws SQLException {
     this.time = time;
@@ -26,7 +23,7 @@ public final class ReplicaConnection {
     this.server = ServerInfo.of(jdbc);
     this.packetBytes = Sql.query(jdbc, "SELECT @@max_allowed_packet", row -> row.getLong(1)).get(0);
     this.statements = new PreparedStatements(jdbc);
-    Sql.execute(jdbc, "SET sql_mode=CONCAT(@@sql_mode,',ERROR_FOR_DIVISION_BY_ZERO')");
+    Sql.execute(jdbc, mode.statement(server));
     // No gap locks between tasks, and each check sees what other tasks have committed.
     Sql.execute(jdbc, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
@@ -58,26 +55,17 @@ public final class ReplicaConnection {
 
   /** Runs SQL exactly as written, so {@code getBytes} gives the server's own text. */
   public <T> List<T> select(String sql, Sql.Mapper<T> mapper) throws SQLException {
-    try (Statement statement = jdbc.createStatement()) {
-      statement.setEscapeProcessing(false);
-      try (ResultSet rows = statement.executeQuery(sql)) {
-        List<T> result = new ArrayList<>();
-        while (rows.next()) {
-          result.add(mapper.map(rows));
-        }
-        return result;
-      }
-    }
+    return Sql.run(jdbc, sql, mapper);
   }
 
-  public boolean checksForeignKeys() {
-    return checksForeignKeys;
+  public SessionMode mode() {
+    return mode;
   }
 
-  public void checkForeignKeys(boolean check) throws SQLException {
-    if (check != checksForeignKeys) {
-      execute("SET foreign_key_checks=" + (check ? 1 : 0));
-      checksForeignKeys = check;
+  public void use(SessionMode wanted) throws SQLException {
+    if (wanted != mode) {
+      execute(wanted.statement(server));
+      mode = wanted;
     }
   }
 

@@ -50,7 +50,7 @@ public final class ReplicaSession implements AutoCloseable {
     String variables =
         String.join(
             ",",
-            "foreign_key_checks=1,unique_checks=1,sql_safe_updates=0",
+            "unique_checks=1,sql_safe_updates=0",
             "innodb_lock_wait_timeout=" + lockWait,
             "lock_wait_timeout=" + lockWait,
             // The server ends a stalled task's transaction, which frees its rows for the next task.

@@ -1,6 +1,10 @@
 package io.distributary.mysql.session;
 
 import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * SQL with a part that repeats, so that one round trip carries many writes.
@@ -20,6 +24,8 @@ public record StatementForm(
   /** The most that the protocol's two-byte count allows. */
   public static final int MOST_PLACEHOLDERS = 65_535;
 
+  private static final Pattern PLACEHOLDER_OR_NAME = Pattern.compile("\\?|`[^`]*+`");
+
   public static StatementForm rows(
       String head, String repeat, String separator, String tail, int width) {
     return new StatementForm(Kind.ROWS, head, repeat, separator, tail, width);
@@ -31,6 +37,25 @@ public record StatementForm(
 
   public static String placeholders(int count) {
     return "(" + String.join(",", Collections.nCopies(count, "?")) + ")";
+  }
+
+  /** With other SQL in place of some placeholders, by their position in a repeat. */
+  public StatementForm withPlaceholders(Map<Integer, String> others) {
+    AtomicInteger position = new AtomicInteger();
+    String changed =
+        PLACEHOLDER_OR_NAME
+            .matcher(repeat)
+            .replaceAll(
+                found ->
+                    Matcher.quoteReplacement(
+                        found.group().equals("?")
+                            ? others.getOrDefault(position.getAndIncrement(), "?")
+                            : found.group()));
+    return new StatementForm(kind, head, changed, separator, tail, width);
+  }
+
+  public StatementForm withTail(String other) {
+    return new StatementForm(kind, head, repeat, separator, other, width);
   }
 
   String sql(int repeats) {

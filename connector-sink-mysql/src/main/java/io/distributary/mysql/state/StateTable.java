@@ -39,7 +39,9 @@ public final class StateTable {
     /** {@link DisplacedKeys}. */
     DISPLACED_KEY,
     /** {@link DatasetMarks}. */
-    DATASET_LINK
+    DATASET_LINK,
+    /** {@link FollowedSchemas}. */
+    FOLLOWED_SCHEMAS
   }
 
   /** How a read holds the documents that it finds, until the transaction ends. */

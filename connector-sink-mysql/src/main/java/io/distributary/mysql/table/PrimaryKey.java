@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.ExactValues;
+import io.distributary.jdbc.LossyCharset;
 import io.distributary.jdbc.TableDescription;
+import io.distributary.jdbc.TableName;
 import io.distributary.mysql.value.Binder;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType.Family;
@@ -23,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a row by the exact bytes of its key, whatever the table's collation equates. */
 public final class PrimaryKey {
+  /**
+   * A last column of the index that the server fills with a digest of the others' bytes. With it,
+   * keys that their collation equates can stand side by side. No message names it.
+   */
+  public static final String SPELLING = TableName.STATE_PREFIX + "_spelling";
+
   private static final Set<Family> FREELY_SPELLED =
       EnumSet.of(
           Family.DATE,
@@ -40,17 +49,17 @@ public final class PrimaryKey {
   private final boolean exact;
   private final boolean hasOneSpelling;
 
-  PrimaryKey(TableDescription table) {
+  PrimaryKey(TableDescription table, boolean forDataset) {
     this.table = table;
-    this.columns = table.keyColumns();
-    this.binders = columns.stream().map(Binder::of).toList();
+    this.columns =
+        table.keyColumns().stream().filter(column -> !column.name().equals(SPELLING)).toList();
+    this.binders = columns.stream().map(column -> Binder.of(column, forDataset)).toList();
     for (int i = 0; i < columns.size(); i++) {
       if (equatesDifferentTexts(columns.get(i))) {
         looseParts.add(i);
       }
     }
-    this.exact =
-        looseParts.isEmpty() && table.primaryKey().stream().allMatch(p -> p.prefixLength() == 0);
+    this.exact = hasSpellingColumn() || (looseParts.isEmpty() && !hasPrefixes());
     this.hasOneSpelling =
         columns.stream().noneMatch(column -> FREELY_SPELLED.contains(column.type().family()));
   }
@@ -62,6 +71,14 @@ public final class PrimaryKey {
   /** Whether the index tells all different keys apart, letter case and final spaces included. */
   public boolean isExact() {
     return exact;
+  }
+
+  public boolean hasSpellingColumn() {
+    return columns.size() < table.primaryKey().size();
+  }
+
+  public boolean hasPrefixes() {
+    return table.primaryKey().stream().anyMatch(part -> part.prefixLength() > 0);
   }
 
   /** Whether keys whose texts differ always name different rows. */
@@ -86,9 +103,15 @@ public final class PrimaryKey {
             .map(part -> part.column().quoted() + "=" + part.placeholder())
             .collect(joining(" AND "))
         + looseParts.stream()
-            .map(part -> columns.get(part).quoted())
-            .map(" AND CAST(CONVERT(%s USING utf8mb4) AS BINARY)=CAST(? AS BINARY)"::formatted)
+            .map(part -> " AND " + hasBytesOfParameter(columns.get(part)))
             .collect(joining());
+  }
+
+  private static String hasBytesOfParameter(Column column) {
+    return column.lossyCharset() == null
+        ? "CAST(CONVERT(%s USING utf8mb4) AS BINARY)=CAST(? AS BINARY)".formatted(column.quoted())
+        : "CAST(%s AS BINARY)=CAST(CONVERT(? USING %s) AS BINARY)"
+            .formatted(column.quoted(), column.charset());
   }
 
   public int matchWidth() {
@@ -117,7 +140,11 @@ public final class PrimaryKey {
   /** The expressions that select a row's key for {@link #read}. */
   public List<String> selectList() {
     return columns.stream()
-        .map(column -> ColumnReader.expression(column.type(), column.quoted()))
+        .map(
+            column ->
+                column.lossyCharset() == null
+                    ? ColumnReader.expression(column.type(), column.quoted())
+                    : ExactValues.expression(column))
         .toList();
   }
 
@@ -125,7 +152,11 @@ public final class PrimaryKey {
   public Map<String, Value> read(ResultSet row) throws SQLException {
     Map<String, Value> key = new LinkedHashMap<>();
     for (Column column : columns) {
-      key.put(column.name(), ColumnReader.value(column.type(), row.getBytes(key.size() + 1)));
+      byte[] cell = row.getBytes(key.size() + 1);
+      LossyCharset lossy = column.lossyCharset();
+      key.put(
+          column.name(),
+          lossy == null ? ColumnReader.value(column.type(), cell) : Value.of(lossy.spell(cell)));
     }
     return key;
   }
@@ -149,10 +180,12 @@ public final class PrimaryKey {
                 + columns.stream().map(Column::name).collect(joining(", ")));
   }
 
+  /** Whether the collation tells all different texts apart. */
+  public static boolean isExact(String collation) {
+    return collation.endsWith("_nopad_bin") || collation.equals("utf8mb4_0900_bin");
+  }
+
   private static boolean equatesDifferentTexts(Column column) {
-    String collation = String.valueOf(column.collation());
-    return column.type().family() == Family.TEXT
-        && !collation.endsWith("_nopad_bin")
-        && !collation.equals("utf8mb4_0900_bin");
+    return column.type().family() == Family.TEXT && !isExact(String.valueOf(column.collation()));
   }
 }

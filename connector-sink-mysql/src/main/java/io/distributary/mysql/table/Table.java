@@ -16,11 +16,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** A target table as it was defined at one moment. */
 public final class Table {
+  private static final Pattern OTHER_CHECK =
+      Pattern.compile(" CHECK \\((?!json_valid\\(`(?:[^`]|``)++`\\)\\))");
+
   private final TableDescription description;
   private final String definition;
   private final boolean mayHaveTriggers;
@@ -28,19 +32,38 @@ public final class Table {
   private final Optional<Staging> staging;
   private final Map<String, Binder> binders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final PrimaryKey key;
+  private final Table forDatasets;
 
   Table(
       TableDescription description,
       String definition,
       boolean mayHaveTriggers,
       boolean referenced) {
+    this(description, definition, mayHaveTriggers, referenced, false);
+  }
+
+  private Table(
+      TableDescription description,
+      String definition,
+      boolean mayHaveTriggers,
+      boolean referenced,
+      boolean forDataset) {
     this.description = description;
     this.definition = definition;
     this.mayHaveTriggers = mayHaveTriggers;
     this.referenced = referenced;
     this.staging = Staging.of(description);
-    description.columns().forEach(column -> binders.put(column.name(), Binder.of(column)));
-    this.key = new PrimaryKey(description);
+    description
+        .columns()
+        .forEach(column -> binders.put(column.name(), Binder.of(column, forDataset)));
+    this.key = new PrimaryKey(description, forDataset);
+    this.forDatasets =
+        forDataset ? this : new Table(description, definition, mayHaveTriggers, referenced, true);
+  }
+
+  /** The same table, with binders that also take what only a lax source server stores. */
+  public Table forDatasets() {
+    return forDatasets;
   }
 
   public TableName name() {
@@ -89,6 +112,11 @@ public final class Table {
                   : " is not a staging table")
               + "; use target.format to keep the two apart");
     }
+  }
+
+  /** Whether it has no CHECK constraint but those that make a JSON column on MariaDB. */
+  public boolean checksOnlyJson() {
+    return !OTHER_CHECK.matcher(definition).find();
   }
 
   public boolean mayHaveTriggers() {

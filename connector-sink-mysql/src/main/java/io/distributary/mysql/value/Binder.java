@@ -4,13 +4,14 @@ import static io.distributary.protocol.BadRecordException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ExactValues;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Value;
 
 /**
- * Turns JSON values other than null into parameters for one column: a Long, Double, BigDecimal or
- * bytes. What the server would silently round, cut or take for something else is a bad record.
- * Values that a column stores alike give equal parameters.
+ * Turns JSON values other than null into parameters for one column: a Long, Double, BigDecimal,
+ * bytes or {@link StoredText}. What the server would silently round, cut or take for something else
+ * is a bad record. Values that a column stores alike give equal parameters.
  */
 public abstract class Binder {
   final Column column;
@@ -19,12 +20,13 @@ public abstract class Binder {
     this.column = column;
   }
 
-  public static Binder of(Column column) {
+  /** A dataset's values may also be those that a server stores only in a lax mode. */
+  public static Binder of(Column column, boolean forDataset) {
     return switch (column.type().family()) {
-      case INTEGER, BIT, YEAR, DECIMAL -> new ExactNumberBinder(column);
+      case INTEGER, BIT, YEAR, DECIMAL -> new ExactNumberBinder(column, forDataset);
       case FLOAT, DOUBLE -> new FloatBinder(column);
-      case DATE, TIME, DATETIME, TIMESTAMP -> new TemporalBinder(column);
-      case TEXT, ENUM, SET, ADDRESS -> new TextBinder(column);
+      case DATE, TIME, DATETIME, TIMESTAMP -> new TemporalBinder(column, forDataset);
+      case TEXT, ENUM, SET, ADDRESS -> new TextBinder(column, forDataset);
       case BINARY, SPATIAL -> new BytesBinder(column);
       case JSON -> new JsonBinder(column);
     };
@@ -55,6 +57,11 @@ public abstract class Binder {
 
   /** A value to store. */
   public abstract Object stored(Value value);
+
+  /** A dataset's value to store, with its entry of {@link ExactValues}. */
+  public Object exact(Value value, Value entry) {
+    return stored(value);
+  }
 
   /** A value that names a row, and so must not be taken for another row's. */
   public Object key(Value value) {

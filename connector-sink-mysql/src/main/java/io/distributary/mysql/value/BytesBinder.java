@@ -1,6 +1,7 @@
 package io.distributary.mysql.value;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.type.Capacity;
 import io.distributary.protocol.Value;
 import java.util.Arrays;
 import java.util.Base64;

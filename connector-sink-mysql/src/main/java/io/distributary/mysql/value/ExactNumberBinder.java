@@ -1,6 +1,7 @@
 package io.distributary.mysql.value;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.type.NumberRange;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.ColumnType.Family;
 import io.distributary.protocol.Value;
@@ -17,13 +18,14 @@ final class ExactNumberBinder extends NumberBinder {
   private final long most;
   private final boolean year;
 
-  ExactNumberBinder(Column column) {
+  ExactNumberBinder(Column column, boolean forDataset) {
     super(column);
     ColumnType type = column.type();
     this.range = NumberRange.of(type);
     this.least = range.least().max(LEAST_LONG).longValue();
     this.most = range.most().min(MOST_LONG).longValue();
-    this.year = type.family() == Family.YEAR;
+    // MariaDB's YEAR(2) shows two digits, and takes them back.
+    this.year = type.family() == Family.YEAR && !(forDataset && type.length() == 2);
   }
 
   @Override

@@ -25,6 +25,7 @@ final class FloatBinder extends NumberBinder {
     }
     int scale = column.type().scale();
     if (scale != ColumnType.UNSPECIFIED
+        && !isRoundedByServer(number, scale)
         && narrow(number(value).setScale(scale, RoundingMode.HALF_EVEN).doubleValue()) != number) {
       throw refusal("has more decimal places than the column keeps; round it or widen the column");
     }
@@ -45,6 +46,13 @@ final class FloatBinder extends NumberBinder {
   @Override
   public Object operand(Value value) {
     return nearest(value);
+  }
+
+  /** A server rounds the fraction alone, so its DOUBLE(12,3) holds 1.235 as 1.2349999999999999. */
+  private boolean isRoundedByServer(double number, int scale) {
+    double whole = Math.floor(number);
+    double unit = Math.pow(10, scale);
+    return narrow(whole + Math.rint((number - whole) * unit) / unit) == number;
   }
 
   private double nearest(Value value) {

@@ -1,5 +1,6 @@
 package io.distributary.mysql.value;
 
+import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Value;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,16 @@ import java.util.stream.IntStream;
  */
 public final class SameJson {
   private SameJson() {}
+
+  /** A JSON column of MariaDB's can hold any text. */
+  public static boolean isJson(byte[] text) {
+    try {
+      Value.parse(text);
+      return true;
+    } catch (BadRecordException malformed) {
+      return false;
+    }
+  }
 
   public static boolean test(Value one, Value other) {
     if (one.equals(other)) {

@@ -26,12 +26,15 @@ final class TemporalBinder extends Binder {
               + " ?([Zz]|UTC|[+-]\\d\\d(?::?\\d\\d)?)?)?");
   private static final int MOST_FRACTION_DIGITS = 6;
   private static final int MOST_HOURS = 838;
+  private static final int LAST_DAY = 31;
   private static final int LAST_YEAR = 9999;
 
   private final Family family;
+  private final boolean takesAnyDay;
 
-  TemporalBinder(Column column) {
+  TemporalBinder(Column column, boolean forDataset) {
     super(column);
+    this.takesAnyDay = forDataset && column.type().family() != Family.TIMESTAMP;
     this.family = column.type().family();
   }
 
@@ -80,7 +83,9 @@ final class TemporalBinder extends Binder {
     int day = number(parts, 3);
     LocalTime time = LocalTime.of(number(parts, 4), number(parts, 5), number(parts, 6));
     // A zero month or day is MySQL's own spelling of an unknown one.
-    LocalDate date = LocalDate.of(year, Math.max(month, 1), Math.max(day, 1));
+    LocalDate date =
+        LocalDate.of(
+            year, Math.max(month, 1), takesAnyDay && day <= LAST_DAY ? 1 : Math.max(day, 1));
     String zone = parts.group(8);
     if (family != Family.TIMESTAMP && zone != null) {
       throw refusal("has a time zone, which the column cannot keep; leave it out or use TIMESTAMP");

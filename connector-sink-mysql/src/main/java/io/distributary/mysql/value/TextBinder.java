@@ -3,9 +3,13 @@ package io.distributary.mysql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.ExactValues;
+import io.distributary.jdbc.LossyCharset;
+import io.distributary.jdbc.type.Capacity;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.ColumnType.Family;
 import io.distributary.protocol.Value;
+import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -17,9 +21,11 @@ final class TextBinder extends Binder {
   private final long capacity;
   private final boolean countsCharacters;
   private final Set<String> members;
+  private final boolean forDataset;
 
-  TextBinder(Column column) {
+  TextBinder(Column column, boolean forDataset) {
     super(column);
+    this.forDataset = forDataset;
     ColumnType type = column.type();
     this.capacity = type.family() == Family.TEXT ? Capacity.of(type) : Long.MAX_VALUE;
     // In another character set, a TEXT column can hold more than its size in UTF-8.
@@ -40,6 +46,24 @@ final class TextBinder extends Binder {
   }
 
   @Override
+  public Object exact(Value value, Value entry) {
+    if (column.type().family() == Family.ENUM && ExactValues.says(entry, ExactValues.ERROR)) {
+      return 0L;
+    }
+    Object nearest = stored(value);
+    if (column.lossyCharset() == null
+        || !ExactValues.textOf(entry, ExactValues.CHARSET).equals(column.charset())) {
+      return nearest;
+    }
+    try {
+      return StoredText.of(
+          column, Base64.getDecoder().decode(ExactValues.textOf(entry, ExactValues.BYTES)));
+    } catch (IllegalArgumentException quotesTheValue) {
+      throw refusal("has bytes in meta.exact that are not base64");
+    }
+  }
+
+  @Override
   public Object key(Value value) {
     if (value.kind() == Value.Kind.BOOLEAN) {
       return stored(Value.of(value.isTrue() ? "1" : "0"));
@@ -53,6 +77,12 @@ final class TextBinder extends Binder {
     if (!members.isEmpty() && !isSpelledAsStored(value.text())) {
       throw refusal("is a key, so it must be spelled exactly as the column's members are");
     }
+    LossyCharset lossy = column.lossyCharset();
+    if (forDataset && lossy != null && LossyCharset.hasSubstitute(value.text())) {
+      return StoredText.of(
+          column,
+          lossy.bytes(value.text()).orElseThrow(() -> refusal("is not of its character set")));
+    }
     return stored(value);
   }
 
@@ -65,7 +95,9 @@ final class TextBinder extends Binder {
     // The server's description of a member has a question mark for what is outside the BMP.
     String described = text.replaceAll("[^\\x{0}-\\x{FFFF}]", "?");
     if (column.type().family() == Family.ENUM) {
-      return members.contains(text) || members.contains(described);
+      return members.contains(text)
+          || members.contains(described)
+          || (forDataset && text.isEmpty());
     }
     List<String> given = List.of(described.split(",", -1));
     return text.isEmpty()

@@ -36,9 +36,10 @@ final class ActionForms {
       // The server would update whichever row collides.
       updates.add(failIfPositive(first, "NOT(" + key.isSameRow() + ")"));
     }
+    List<Column> indexed = table.description().keyColumns();
     for (Column column : table.description().columns()) {
       boolean keepsItsNumber = column.autoIncrement() && !columns.contains(column);
-      if (!column.generated() && !keepsItsNumber && !key.columns().contains(column)) {
+      if (!column.generated() && !keepsItsNumber && !indexed.contains(column)) {
         updates.add("%1$s=VALUES(%1$s)".formatted(column.quoted()));
       }
     }
@@ -46,19 +47,18 @@ final class ActionForms {
   }
 
   /**
-   * An insert that, where it meets a row, fails with {@link #WRONG_ROW} and leaves that row's key
-   * in the {@link #clashVariable}s. So the server itself finds the row, whatever its unique keys
-   * are.
+   * An upsert's insert that, where it meets a row, fails with {@link #WRONG_ROW} and leaves that
+   * row's key in the {@link #clashVariable}s. So the server itself finds the row, whatever its
+   * unique keys are.
    */
-  static StatementForm insertOrNameClash(Table table, List<Column> columns) {
+  static StatementForm insertOrNameClash(Table table, StatementForm upsert) {
     List<String> key = table.key().selectList();
     String assignments =
         IntStream.range(0, key.size())
             .mapToObj(part -> "LENGTH(%s:=%s)".formatted(clashVariable(part), key.get(part)))
             .collect(joining("+"));
     String first = table.key().columns().get(0).quoted();
-    return values(
-        "INSERT", table, columns, ON_DUPLICATE + failIfPositive(first, "1+" + assignments));
+    return upsert.withTail(ON_DUPLICATE + failIfPositive(first, "1+" + assignments));
   }
 
   static String clashVariable(int keyPart) {

@@ -37,6 +37,7 @@ final class BatchSteps {
   private final Map<Target, Table> usable = new HashMap<>();
   private final Map<Target, String> refused = new HashMap<>();
   private final Map<Target, TableSteps> makers = new HashMap<>();
+  private final Map<Target, TableSteps> datasetMakers = new HashMap<>();
   private final Map<TemplateOn, BoundTemplate> bound = new HashMap<>();
   private final Map<TableSteps, List<Write>> staged = new LinkedHashMap<>();
   private final List<WriteStep> steps = new ArrayList<>();
@@ -67,6 +68,7 @@ final class BatchSteps {
       table.requireHolds(target.holds());
       usable.put(target, table);
       makers.put(target, new TableSteps(table));
+      datasetMakers.put(target, new TableSteps(table.forDatasets()));
     } catch (BadRecordException e) {
       refused.put(target, String.valueOf(e.getMessage()));
     }
@@ -76,13 +78,15 @@ final class BatchSteps {
   List<List<WriteStep>> bind(List<Write> writes) {
     steps.clear();
     for (Write write : writes) {
-      TableSteps maker = makers.get(write.target());
+      boolean ofDataset = write.dataset() != null && write.target().holds() == StoreKind.MYSQL;
+      TableSteps maker = (ofDataset ? datasetMakers : makers).get(write.target());
       if (maker == null) {
         rejections.add(new Rejection(write, String.valueOf(refused.get(write.target()))));
       } else if (write.target().holds() != StoreKind.MYSQL) {
         staged.computeIfAbsent(maker, any -> new ArrayList<>()).add(write);
       } else {
         try {
+          add(maker.before(write));
           add(stepOf(maker, write));
         } catch (BadRecordException e) {
           rejections.add(new Rejection(write, String.valueOf(e.getMessage())));

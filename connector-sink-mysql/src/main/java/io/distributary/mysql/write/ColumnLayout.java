@@ -65,6 +65,17 @@ final class ColumnLayout {
     }
   }
 
+  /** After {@link #bind}: what a dataset's row says of its values beside their fields. */
+  void bindExact(Row row, Row exact, @Nullable Object[] parameters, int offset) {
+    for (int i = 0; i < slots.size(); i++) {
+      FieldBinding slot = slots.get(i);
+      Value entry = exact.get(row.names().get(slot.field()));
+      if (entry != null) {
+        parameters[offset + i] = slot.binder().exact(row.value(slot.field()), entry);
+      }
+    }
+  }
+
   /** The protocol has compared the fields that are spelled as in the key, but not ID with id. */
   void requireAgreement(Key key, Row row) {
     for (FieldBinding slot : keySlots) {

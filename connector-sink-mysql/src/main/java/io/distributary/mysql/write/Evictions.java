@@ -3,7 +3,6 @@ package io.distributary.mysql.write;
 import static io.distributary.mysql.table.Locations.tableOf;
 import static java.util.stream.Collectors.joining;
 
-import io.distributary.jdbc.Column;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.mysql.session.ReplicaConnection;
 import io.distributary.mysql.session.StatementForm;
@@ -13,7 +12,6 @@ import io.distributary.mysql.table.Table;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Key;
 import io.distributary.protocol.Location.StoreKind;
-import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.Permit;
@@ -75,7 +73,7 @@ final class Evictions {
       Map<String, @Nullable Dataset> writers,
       Map<String, Dataset> displaced) {
     ClashingTable(Table table) {
-      this(new TableSteps(table), new HashMap<>(), new HashMap<>(), new HashMap<>());
+      this(new TableSteps(table.forDatasets()), new HashMap<>(), new HashMap<>(), new HashMap<>());
     }
   }
 
@@ -98,6 +96,10 @@ final class Evictions {
     if (!tables.isEmpty()) {
       batch.forEach(this::note);
     }
+  }
+
+  static boolean isClash(SqlFailure refusal) {
+    return refusal.code() == ActionForms.WRONG_ROW || refusal.code() == SqlFailure.DUPLICATE_KEY;
   }
 
   private void note(Write write) {
@@ -125,10 +127,7 @@ final class Evictions {
       throws SQLException {
     Write write = step.write();
     ClashingTable table = tables.get(write.target());
-    if (table == null
-        || write.action() != Action.PUT
-        || (refusal.code() != ActionForms.WRONG_ROW
-            && refusal.code() != SqlFailure.DUPLICATE_KEY)) {
+    if (table == null || write.action() != Action.PUT || !isClash(refusal)) {
       return Optional.of(refusal.message());
     }
     Dataset dataset = write.dataset();
@@ -169,7 +168,7 @@ final class Evictions {
       ClashingTable table, WriteStep put, Dataset dataset, Attempt attempt) throws SQLException {
     Write write = put.write();
     TableSteps steps = table.steps();
-    StatementForm probe = ActionForms.insertOrNameClash(steps.table(), columnsOf(table, write));
+    StatementForm probe = ActionForms.insertOrNameClash(steps.table(), put.form());
     Set<String> deleted = new HashSet<>();
     Key inTheWay = Objects.requireNonNull(write.key());
     // A key that comes up again cannot be deleted by its text.
@@ -217,9 +216,5 @@ final class Evictions {
                 .formatted(variables, ActionForms.clashVariable(0)),
             table.key()::read);
     return found.isEmpty() ? null : Key.of(found.get(0));
-  }
-
-  private static List<Column> columnsOf(ClashingTable table, Write put) {
-    return table.steps().columnsOfPut((Row) put.entity());
   }
 }

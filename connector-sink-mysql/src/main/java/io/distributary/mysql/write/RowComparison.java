@@ -3,12 +3,15 @@ package io.distributary.mysql.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.jdbc.Column;
-import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.ExactValues;
+import io.distributary.jdbc.JsonBuffer;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.Sql;
 import io.distributary.mysql.session.ReplicaConnection;
 import io.distributary.mysql.table.Table;
+import io.distributary.mysql.value.Binder;
 import io.distributary.mysql.value.SameJson;
+import io.distributary.mysql.value.StoredText;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType.Family;
 import io.distributary.protocol.Key;
@@ -47,6 +50,7 @@ public final class RowComparison {
   private final ReplicaConnection connection;
   private final Table table;
   private final List<Column> key;
+  private final JsonBuffer field = new JsonBuffer();
   private final Set<Write> differing = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private RowComparison(ReplicaConnection connection, Table table) {
@@ -57,7 +61,9 @@ public final class RowComparison {
 
   public static List<Write> differing(ReplicaConnection connection, Table table, List<Write> writes)
       throws SQLException {
-    RowComparison comparison = new RowComparison(connection, table);
+    boolean ofDataset = writes.stream().anyMatch(write -> write.dataset() != null);
+    RowComparison comparison =
+        new RowComparison(connection, ofDataset ? table.forDatasets() : table);
     for (Map.Entry<List<Column>, List<Expected>> shape : comparison.bind(writes).entrySet()) {
       List<Expected> rows = shape.getValue();
       String select = comparison.selectList(shape.getKey());
@@ -77,11 +83,17 @@ public final class RowComparison {
     for (Write write : writes) {
       try {
         Key rowKey = Objects.requireNonNull(write.key());
-        Row row = write.entity() instanceof Row given ? given : null;
-        WriteStep step = row == null ? steps.delete(write, rowKey) : steps.put(write, rowKey, row);
+        Row row = write.entity() instanceof Row given ? steps.rowToPut(write, given) : null;
+        @Nullable Object[] parameters;
+        if (row == null) {
+          parameters = new Object[key.size()];
+          table.key().bind(rowKey, parameters, 0);
+        } else {
+          parameters = steps.parametersOfPut(write, rowKey, row);
+        }
         shapes
             .computeIfAbsent(row == null ? key : steps.columnsOfPut(row), any -> new ArrayList<>())
-            .add(new Expected(write, Arrays.asList(step.rows().get(0))));
+            .add(new Expected(write, Arrays.asList(parameters)));
       } catch (BadRecordException e) {
         differing.add(write);
       }
@@ -95,8 +107,9 @@ public final class RowComparison {
     Map<List<String>, Found> stored = new HashMap<>();
     connection
         .select(
-            "SELECT %s FROM %s WHERE %s"
-                .formatted(select, table.name().quoted(), KeyPredicates.anyOf("", key, keys)),
+            KeyPredicates.runnable(
+                "SELECT %s FROM %s WHERE %s"
+                    .formatted(select, table.name().quoted(), KeyPredicates.anyOf("", key, keys))),
             row -> found(row, columns))
         .forEach(found -> stored.put(keyTexts(found.parameters()), found));
     for (int i = 0; i < rows.size(); i++) {
@@ -115,14 +128,17 @@ public final class RowComparison {
   /** The columns, and then whether all others have their defaults. */
   private String selectList(List<Column> columns) throws SQLException {
     StringJoiner list = new StringJoiner(",");
-    columns.forEach(column -> list.add(ColumnReader.expression(column.type(), column.quoted())));
+    table.key().selectList().forEach(list::add);
+    columns.stream().skip(key.size()).map(ExactValues::expression).forEach(list::add);
     StringJoiner defaults = new StringJoiner(" AND ").add("TRUE");
     List<Column> absent = new ArrayList<>(table.description().columns());
     absent.removeIf(c -> columns.contains(c) || c.generated() || c.autoIncrement());
+    absent.removeAll(table.description().keyColumns());
     List<String> computed = absent.isEmpty() ? List.of() : columnsWithComputedDefaults();
     for (Column column : absent) {
       if (!column.hasDefault()) {
-        defaults.add("FALSE");
+        boolean isGeometry = column.type().family() == Family.SPATIAL;
+        defaults.add(isGeometry ? "LENGTH(" + column.quoted() + ")=0" : "FALSE");
       } else if (!computed.contains(column.name())) {
         defaults.add(
             "CAST(%1$s AS BINARY)<=>CAST(DEFAULT(%1$s) AS BINARY)".formatted(column.quoted()));
@@ -147,19 +163,24 @@ public final class RowComparison {
   private Found found(ResultSet row, List<Column> columns) throws SQLException {
     @Nullable Object[] parameters = new Object[columns.size()];
     boolean restIsDefault = row.getBoolean(columns.size() + 1);
-    for (int i = 0; i < parameters.length; i++) {
-      Column column = columns.get(i);
-      byte[] cell = row.getBytes(i + 1);
-      try {
-        parameters[i] =
-            cell == null
-                ? null
-                : table.binder(column.name()).stored(ColumnReader.value(column.type(), cell));
-      } catch (BadRecordException noWriteStoresThis) {
-        restIsDefault = false;
+    try {
+      table.key().bind(Key.of(table.key().read(row)), parameters, 0);
+      for (int i = key.size(); i < parameters.length; i++) {
+        byte[] cell = row.getBytes(i + 1);
+        parameters[i] = cell == null ? null : parameterThatStores(columns.get(i), cell);
       }
+    } catch (BadRecordException noWriteStoresThis) {
+      restIsDefault = false;
     }
     return new Found(Arrays.asList(parameters), restIsDefault);
+  }
+
+  private Object parameterThatStores(Column column, byte[] cell) {
+    field.clear();
+    Value entry = ExactValues.write(column, cell, field);
+    Value value = Value.parse(field.take());
+    Binder binder = table.binder(column.name());
+    return entry == null ? binder.stored(value) : binder.exact(value, entry);
   }
 
   private static boolean isSame(List<Column> columns, Expected expected, Found found) {
@@ -181,7 +202,10 @@ public final class RowComparison {
     String text = new String(given, UTF_8);
     String stored = new String(kept, UTF_8);
     return switch (column.type().family()) {
-      case JSON -> SameJson.test(Value.parse(given), Value.parse(kept));
+      case JSON ->
+          SameJson.isJson(given)
+              && SameJson.isJson(kept)
+              && SameJson.test(Value.parse(given), Value.parse(kept));
       case SET -> members(text).equals(members(stored));
       case ADDRESS -> text.equalsIgnoreCase(stored);
       default -> column.type().name().equals("char") && text.replaceAll(" +$", "").equals(stored);
@@ -196,7 +220,9 @@ public final class RowComparison {
     List<String> texts = new ArrayList<>();
     for (int i = 0; i < key.size(); i++) {
       Object part = parameters.get(i);
-      if (part instanceof byte[] bytes) {
+      if (part instanceof StoredText text) {
+        texts.add(Objects.requireNonNull(key.get(i).lossyCharset()).spell(text.stored()));
+      } else if (part instanceof byte[] bytes) {
         boolean binary = key.get(i).type().family() == Family.BINARY;
         texts.add(binary ? Base64.getEncoder().encodeToString(bytes) : new String(bytes, UTF_8));
       } else {

@@ -4,6 +4,7 @@ import io.distributary.jdbc.SqlFailure;
 import io.distributary.mysql.session.PipelinedExecution;
 import io.distributary.mysql.session.PreparedStatements;
 import io.distributary.mysql.session.ReplicaConnection;
+import io.distributary.mysql.session.SessionMode;
 import io.distributary.mysql.session.StatementForm;
 import io.distributary.sink.store.RejectedWritesException.Rejection;
 import java.sql.SQLException;
@@ -30,12 +31,14 @@ final class StatementSender {
 
   private final ReplicaConnection connection;
   private final Evictions evictions;
+  private final LaxRetry laxRetry;
   private final long bytesPerStatement;
   private final List<Rejection> rejections = new ArrayList<>();
   private int placeholdersPerStatement;
   private @Nullable Sent unanswered;
 
-  StatementSender(ReplicaConnection connection, Evictions evictions) {
+  StatementSender(ReplicaConnection connection, Evictions evictions, LaxRetry laxRetry) {
+    this.laxRetry = laxRetry;
     this.evictions = evictions;
     this.connection = connection;
     this.bytesPerStatement = Math.min(MOST_BYTES, connection.packetBytes() - PACKET_HEADROOM);
@@ -71,17 +74,18 @@ final class StatementSender {
       sent.execution().await();
       return true;
     } catch (SQLException e) {
-      narrowDown(sent.steps(), refusalOf(e, sent.steps()));
+      List<WriteStep> steps = sent.steps();
+      narrowDown(steps, laxRetry.overcome(steps, refusalOf(e, steps), this::attemptOnce));
       return false;
     }
   }
 
   private void sendGroup(List<WriteStep> steps) throws SQLException {
-    // A dataset reorders writes between rows, so a child can arrive before its parent.
-    boolean checksForeignKeys = steps.get(0).write().dataset() == null;
-    if (checksForeignKeys != connection.checksForeignKeys()) {
+    SessionMode mode =
+        steps.get(0).write().dataset() == null ? SessionMode.STRICT : SessionMode.DATASET;
+    if (mode != connection.mode()) {
       settle();
-      connection.checkForeignKeys(checksForeignKeys);
+      connection.use(mode);
     }
     int most = mostRepeats(steps.get(0).form());
     for (int from = 0; from < steps.size(); ) {
@@ -112,15 +116,15 @@ final class StatementSender {
   }
 
   private void isolate(List<WriteStep> steps) throws SQLException {
-    Optional<SqlFailure> refusal = attempt(steps);
-    if (refusal.isPresent()) {
-      narrowDown(steps, refusal.get());
-    }
+    narrowDown(steps, attempt(steps));
   }
 
-  private void narrowDown(List<WriteStep> steps, SqlFailure refusal) throws SQLException {
+  private void narrowDown(List<WriteStep> steps, Optional<SqlFailure> refusal) throws SQLException {
+    if (refusal.isEmpty()) {
+      return;
+    }
     if (steps.size() == 1) {
-      refused(steps.get(0), refusal);
+      refused(steps.get(0), refusal.get());
     } else {
       isolate(steps.subList(0, steps.size() / 2));
       isolate(steps.subList(steps.size() / 2, steps.size()));
@@ -139,6 +143,11 @@ final class StatementSender {
 
   /** Applies all of the steps, or none and says why. */
   private Optional<SqlFailure> attempt(List<WriteStep> steps) throws SQLException {
+    Optional<SqlFailure> refusal = attemptOnce(steps);
+    return refusal.isEmpty() ? refusal : laxRetry.overcome(steps, refusal.get(), this::attemptOnce);
+  }
+
+  private Optional<SqlFailure> attemptOnce(List<WriteStep> steps) throws SQLException {
     StatementForm form = steps.get(0).form();
     List<@Nullable Object[]> rows = rowsOf(steps);
     boolean undoesItself = undoesItself(form, rows);

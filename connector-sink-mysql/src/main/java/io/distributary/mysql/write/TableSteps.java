@@ -6,9 +6,11 @@ import io.distributary.mysql.table.PrimaryKey;
 import io.distributary.mysql.table.Table;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.ColumnType.Family;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Key;
 import io.distributary.protocol.Row;
+import io.distributary.protocol.Value;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one batch's writes to a table into steps, working out each shape of row once. */
 final class TableSteps {
+  private static final Value NO_BYTES = Value.of("");
+
   private record Shape(Action action, List<String> fields) {}
 
   private record Plan(Shape shape, ColumnLayout layout, StatementForm form) {}
@@ -29,16 +33,32 @@ final class TableSteps {
   private final PrimaryKey key;
   private final StatementForm deleteByKey;
   private final Map<Shape, Plan> plans = new HashMap<>();
+  private final boolean hasLossyText;
+  private final List<Column> geometries;
   private @Nullable Plan last;
 
   TableSteps(Table table) {
     this.table = table;
     this.key = table.key();
     this.deleteByKey = ActionForms.deleteByKey(table);
+    List<Column> columns = table.description().columns();
+    this.hasLossyText = columns.stream().anyMatch(column -> column.lossyCharset() != null);
+    this.geometries =
+        columns.stream().filter(column -> column.type().family() == Family.SPATIAL).toList();
   }
 
   Table table() {
     return table;
+  }
+
+  /** What must come before the write's own step, or null. See {@link #rowToPut}. */
+  @Nullable WriteStep before(Write write) {
+    return !geometries.isEmpty()
+            && write.action() == Action.PUT
+            && write.entity() instanceof Row row
+            && rowToPut(write, row).size() < row.size()
+        ? delete(write, Objects.requireNonNull(write.key()))
+        : null;
   }
 
   /** Null if there is nothing to do. Throws BadRecordException. */
@@ -57,12 +77,35 @@ final class TableSteps {
     }
     Key rowKey = Objects.requireNonNull(write.key());
     if (entity instanceof Row row) {
-      return write.action() == Action.PUT ? put(write, rowKey, row) : patch(write, rowKey, row);
+      return write.action() == Action.PUT
+          ? put(write, rowKey, rowToPut(write, row))
+          : patch(write, rowKey, row);
     }
     return delete(write, rowKey);
   }
 
-  WriteStep put(Write write, Key rowKey, Row row) {
+  /**
+   * The row that a put stores. MariaDB fills a new geometry column that is NOT NULL with values of
+   * no bytes, which it takes from no statement: only a lax insert that leaves the column out makes
+   * one. So a dataset's put of another row than its own must follow a delete.
+   */
+  Row rowToPut(Write write, Row row) {
+    if (geometries.isEmpty() || write.dataset() == null) {
+      return row;
+    }
+    List<String> empty =
+        Column.names(geometries).stream().filter(name -> NO_BYTES.equals(row.get(name))).toList();
+    if (empty.isEmpty()) {
+      return row;
+    }
+    Map<String, Value> fields = row.toMap();
+    empty.forEach(fields::remove);
+    return Row.of(List.copyOf(fields.keySet()), List.copyOf(fields.values()))
+        .withExact(row.exact());
+  }
+
+  /** One for each of {@link #columnsOfPut}. */
+  @Nullable Object[] parametersOfPut(Write write, Key rowKey, Row row) {
     if (key.columns().isEmpty()) {
       throw new BadRecordException(
           table.name() + " has no primary key; add one, or use actions that take no key");
@@ -72,13 +115,27 @@ final class TableSteps {
     key.bind(rowKey, parameters, 0);
     plan.layout().requireAgreement(rowKey, row);
     plan.layout().bind(row::value, write.jsonNulls(), parameters, key.columns().size());
-    return WriteStep.of(write, plan.form(), parameters);
+    if (row.exact() != null) {
+      plan.layout().bindExact(row, row.exact(), parameters, key.columns().size());
+    }
+    return parameters;
+  }
+
+  private WriteStep put(Write write, Key rowKey, Row row) {
+    @Nullable Object[] parameters = parametersOfPut(write, rowKey, row);
+    return step(write, plan(Action.PUT, row.names()).form(), parameters);
   }
 
   WriteStep delete(Write write, Key rowKey) {
     @Nullable Object[] parameters = new Object[key.matchWidth()];
     key.bindMatch(rowKey, parameters, 0);
-    return WriteStep.of(write, deleteByKey, parameters);
+    return step(write, deleteByKey, parameters);
+  }
+
+  private WriteStep step(Write write, StatementForm form, @Nullable Object[] parameters) {
+    return hasLossyText
+        ? WriteStep.withStoredText(write, form, parameters)
+        : WriteStep.of(write, form, parameters);
   }
 
   /** The columns whose parameters a put of such a row binds, in order. */
@@ -92,7 +149,7 @@ final class TableSteps {
     key.bindMatch(rowKey, parameters, plan.layout().width());
     plan.layout().requireAgreement(rowKey, row);
     plan.layout().bind(row::value, write.jsonNulls(), parameters, 0);
-    return plan.layout().width() == 0 ? null : WriteStep.of(write, plan.form(), parameters);
+    return plan.layout().width() == 0 ? null : step(write, plan.form(), parameters);
   }
 
   private @Nullable WriteStep insert(Write write, Entity.Rows rows) {

@@ -89,7 +89,8 @@ public final class TableWriter {
     }
     Evictions evictions =
         new Evictions(connection, writtenKeys, displacedKeys, batch.tables(), writes);
-    StatementSender sender = new StatementSender(connection, evictions);
+    StatementSender sender =
+        new StatementSender(connection, evictions, new LaxRetry(connection, batch.tables()));
     try {
       int slice = WRITES_PER_TABLE * uses.size();
       for (int from = 0; from < writes.size(); from += slice) {

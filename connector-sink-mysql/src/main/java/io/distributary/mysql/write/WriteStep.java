@@ -1,10 +1,13 @@
 package io.distributary.mysql.write;
 
 import io.distributary.mysql.session.StatementForm;
+import io.distributary.mysql.value.StoredText;
 import io.distributary.sink.store.Write;
 import java.math.BigDecimal;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,18 @@ record WriteStep(Write write, StatementForm form, List<@Nullable Object[]> rows)
 
   static WriteStep of(Write write, StatementForm form, @Nullable Object[] row) {
     return new WriteStep(write, form, Collections.singletonList(row));
+  }
+
+  /** As {@link #of}, for a row that may hold {@link StoredText}. */
+  static WriteStep withStoredText(Write write, StatementForm form, @Nullable Object[] row) {
+    Map<Integer, String> placeholders = new HashMap<>();
+    for (int i = 0; i < row.length; i++) {
+      if (row[i] instanceof StoredText text) {
+        placeholders.put(i, text.placeholder());
+        row[i] = text.parameter();
+      }
+    }
+    return of(write, placeholders.isEmpty() ? form : form.withPlaceholders(placeholders), row);
   }
 
   /** At least what the parameters take in a packet. */

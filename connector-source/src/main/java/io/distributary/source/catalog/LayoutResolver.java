@@ -6,6 +6,7 @@ import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Staging;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
+import io.distributary.jdbc.definition.TableDefinitions;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.ViewSpec;
 import io.distributary.source.dataset.DatasetLayout;
@@ -98,7 +99,12 @@ public final class LayoutResolver {
     if (unsteady.isPresent()) {
       throw dataset.refusal(unsteady.get() + "; list it in columns.exclude");
     }
-    return ofRoot(new TableRowEncoder(dataset.location(), published, rootKey.columns()));
+    return ofRoot(
+        new TableRowEncoder(
+            dataset.location(),
+            published,
+            rootKey.columns(),
+            TableDefinitions.ofTable(connection, root, published)));
   }
 
   private DatasetLayout ofRoot(RowEncoder format) throws SQLException {
@@ -136,7 +142,11 @@ public final class LayoutResolver {
     return layout(
         sql,
         columns.key,
-        new TableRowEncoder(dataset.location(), columns.all, columns.key),
+        new TableRowEncoder(
+            dataset.location(),
+            columns.all,
+            columns.key,
+            TableDefinitions.ofResult(columns.all, columns.key)),
         used::has);
   }
 

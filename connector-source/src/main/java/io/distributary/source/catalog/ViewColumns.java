@@ -70,7 +70,7 @@ final class ViewColumns {
       } else if (json.remove(column.name())) {
         all.add(Column.of(column.name(), ColumnType.parse("json"), true));
       } else {
-        all.add(field == null ? column : Column.of(column.name(), field.column().type(), true));
+        all.add(field == null ? column : field.column().joinedAs(column.name()));
       }
     }
     if (!json.isEmpty()) {

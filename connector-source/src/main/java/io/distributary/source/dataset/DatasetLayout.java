@@ -7,6 +7,8 @@ import io.distributary.jdbc.SqlFailure;
 import io.distributary.jdbc.TableCatalog;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
+import io.distributary.protocol.Entity;
+import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -94,8 +96,14 @@ public record DatasetLayout(
     return respellsKeys ? digest + " respelled" : digest;
   }
 
+  /** Without the definition, whose indexes and defaults change no row. */
   private static String schemaText(RowEncoder format) {
-    return new String(MessageEncoder.encode(format.schema()), UTF_8);
+    Message schema = format.schema();
+    if (schema.entity() instanceof Entity.TableSchema table) {
+      Entity plain = new Entity.TableSchema(table.columns(), table.key());
+      schema = new Message(schema.location(), schema.action(), plain);
+    }
+    return new String(MessageEncoder.encode(schema), UTF_8);
   }
 
   /** Whether a read view shows all its rows as of one moment, which MyISAM's cannot. */

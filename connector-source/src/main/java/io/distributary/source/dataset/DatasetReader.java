@@ -1,7 +1,6 @@
 package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
-import io.distributary.jdbc.ColumnReader;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.Sql;
@@ -59,7 +58,7 @@ public final class DatasetReader implements DatasetRows {
     this.dataset = dataset;
     this.layout = layout;
     this.runner = runner;
-    this.selectList = selectList(layout.format().columns(), layout.key());
+    this.selectList = selectList(layout.format(), layout.key());
     this.keyCells = layout.key().stream().mapToInt(layout.format().columns()::indexOf).toArray();
     this.scanner = new RowScanner(layout);
   }
@@ -304,13 +303,13 @@ public final class DatasetReader implements DatasetRows {
     return KeyCells.selectList(qualifier, layout.rootKey().columns());
   }
 
-  private static String selectList(List<Column> columns, List<Column> key) {
-    return columns.stream()
+  private static String selectList(RowEncoder format, List<Column> key) {
+    return format.columns().stream()
         .map(
             column ->
                 key.contains(column)
                     ? TextKeys.expression(column, column.quoted())
-                    : ColumnReader.expression(column.type(), column.quoted()))
+                    : format.expression(column))
         .collect(Collectors.joining(","));
   }
 }

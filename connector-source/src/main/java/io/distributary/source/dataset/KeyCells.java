@@ -2,6 +2,7 @@ package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.KeyPredicates;
 import io.distributary.protocol.ColumnType;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -29,7 +30,7 @@ public final class KeyCells {
     List<List<@Nullable String>> rows = new ArrayList<>();
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
-      ResultSet result = statement.executeQuery(sql);
+      ResultSet result = statement.executeQuery(KeyPredicates.runnable(sql));
       while (result.next()) {
         List<@Nullable String> row = new ArrayList<>(columns.size());
         for (Column column : columns) {

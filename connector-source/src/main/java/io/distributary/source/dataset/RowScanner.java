@@ -6,6 +6,7 @@ import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.distributary.base.HeapLimit;
+import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.Sql;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
@@ -123,7 +124,7 @@ final class RowScanner {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       statement.setFetchSize(Integer.MIN_VALUE);
-      try (ResultSet pooled = statement.executeQuery(sql)) {
+      try (ResultSet pooled = statement.executeQuery(KeyPredicates.runnable(sql))) {
         ResultSet rows = pooled.unwrap(ResultSet.class);
         boolean wanted = true;
         while (wanted && rows.next()) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.ExactValues;
 import io.distributary.jdbc.JsonBuffer;
 import io.distributary.jdbc.TableName;
+import io.distributary.jdbc.definition.TableDefinition;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
@@ -15,10 +17,16 @@ import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.Value;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Rows of a table or view, copied from the server's bytes into their message. */
 public final class TableRowEncoder implements RowEncoder {
+  /** The last column of a table that has no key. It names the row, and is no field of it. */
+  public static final String ROW_KEY = TableName.STATE_PREFIX + "_row";
+
   private static final byte[] PUT = "},\"action\":\"put\",\"entity\":".getBytes(UTF_8);
   private static final byte[] DELETE = "},\"action\":\"delete\"}".getBytes(UTF_8);
 
@@ -26,17 +34,35 @@ public final class TableRowEncoder implements RowEncoder {
   private final List<Column> columns;
   private final ColumnType[] types;
   private final int[] key;
+  private final int fields;
   private final byte[] opening;
   private final byte[][] labels;
   private final boolean keyIsOneInteger;
   private final boolean holdsJson;
+  private final boolean[] mayNeedExact;
+  private final @Nullable Value definition;
   private final JsonBuffer out = new JsonBuffer();
 
   public TableRowEncoder(TableName name, List<Column> columns, List<Column> keyColumns) {
+    this(name, columns, keyColumns, null);
+  }
+
+  public TableRowEncoder(
+      TableName name,
+      List<Column> columns,
+      List<Column> keyColumns,
+      @Nullable TableDefinition definition) {
+    this.definition = definition == null ? null : definition.json();
+    this.mayNeedExact = new boolean[columns.size()];
+    for (int i = 0; i < mayNeedExact.length; i++) {
+      Column column = columns.get(i);
+      mayNeedExact[i] = ExactValues.applyTo(column) && !keyColumns.contains(column);
+    }
     this.name = name;
     this.columns = columns;
     this.types = columns.stream().map(Column::type).toArray(ColumnType[]::new);
     this.key = keyColumns.stream().mapToInt(columns::indexOf).toArray();
+    this.fields = columns.size() - (columns.get(columns.size() - 1).name().equals(ROW_KEY) ? 1 : 0);
     this.opening =
         out.add("{\"location\":{\"store\":\"mysql\",\"db\":")
             .addString(name.db())
@@ -56,6 +82,11 @@ public final class TableRowEncoder implements RowEncoder {
   }
 
   @Override
+  public String expression(Column column) {
+    return ExactValues.expression(column);
+  }
+
+  @Override
   public Message schema() {
     return new Message(
         new Location.MySql(name.db(), name.table(), null),
@@ -66,7 +97,8 @@ public final class TableRowEncoder implements RowEncoder {
                     column ->
                         new Entity.Column(column.name(), column.type().sql(), column.nullable()))
                 .toList(),
-            Arrays.stream(key).mapToObj(i -> columns.get(i).name()).toList()));
+            Arrays.stream(key).mapToObj(i -> columns.get(i).name()).toList(),
+            definition));
   }
 
   @Override
@@ -77,9 +109,18 @@ public final class TableRowEncoder implements RowEncoder {
     }
     byte[] id = open(cells[key[0]]);
     out.add(PUT);
-    for (int i = 0; i < types.length; i++) {
+    Map<String, Value> exact = null;
+    for (int i = 0; i < fields; i++) {
       try {
-        ColumnReader.write(types[i], cells[i], field(i, i));
+        if (!mayNeedExact[i]) {
+          ColumnReader.write(types[i], cells[i], field(i, i));
+          continue;
+        }
+        Value entry = ExactValues.write(columns.get(i), cells[i], field(i, i));
+        if (entry != null) {
+          exact = exact == null ? new LinkedHashMap<>() : exact;
+          exact.put(columns.get(i).name(), entry);
+        }
       } catch (BadRecordException e) {
         throw new BadRecordException("in column " + columns.get(i).name() + ", " + e.getMessage());
       }
@@ -87,6 +128,9 @@ public final class TableRowEncoder implements RowEncoder {
     out.add('}');
     if (holdsJson) {
       addJsonNulls(cells);
+    }
+    if (exact != null) {
+      out.add(",\"meta\":{\"exact\":").add(Value.of(exact).json()).add('}');
     }
     return new EncodedRow(id, out.add('}').take());
   }

@@ -166,6 +166,9 @@ final class DatasetPublisher {
         writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
         opening = before == null ? writer.receipt() : opening;
       }
+    } else if (!before.format().schema().equals(after.format().schema())) {
+      // An index or a default has changed, which the copies follow without a snapshot.
+      writer.broadcast(after.format().schema(), Origin.NONE, Origin.NONE);
     }
     return true;
   }

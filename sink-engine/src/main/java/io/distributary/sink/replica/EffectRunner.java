@@ -41,6 +41,7 @@ final class EffectRunner {
   private static final Logger log = LoggerFactory.getLogger(EffectRunner.class);
 
   private final Store store;
+  private final TargetRegistry targets;
   private final WriteBatch batch;
   private final Collection<Replica> replicas;
   private final RouteOpener routes;
@@ -61,6 +62,7 @@ final class EffectRunner {
       Collection<Replica> replicas,
       TimeSource time) {
     this.store = store;
+    this.targets = targets;
     this.batch = batch;
     this.replicas = replicas;
     this.routes = new RouteOpener(targets, rebuilds, batch);
@@ -209,7 +211,8 @@ final class EffectRunner {
       }
       case COMPLETE_TARGET -> {
         Route route = routeAfterFlush(pending);
-        store.complete(route.target(), WriteMapper.partitionOf(replica, route));
+        targets.runWithPermit(
+            route, () -> store.complete(route.target(), WriteMapper.partitionOf(replica, route)));
       }
       case SWEEP -> {
         // Before a first snapshot, rows that are left are other writers' and not stale ones.

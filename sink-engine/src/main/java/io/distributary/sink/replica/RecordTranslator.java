@@ -164,7 +164,11 @@ final class RecordTranslator {
         columnsOf(route).requireKeyNotExcluded(table.key());
       }
     }
-    targets.define(route, schema, ofDataset ? WriteMapper.partitionOf(replica, route) : null);
+    targets.runWithPermit(
+        route,
+        () ->
+            targets.define(
+                route, schema, ofDataset ? WriteMapper.partitionOf(replica, route) : null));
     if (given instanceof Entity.TableSchema table) {
       requireAddressable(route, table.key(), replica);
     }

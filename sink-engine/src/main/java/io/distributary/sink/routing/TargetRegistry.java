@@ -224,6 +224,16 @@ public final class TargetRegistry {
     }
   }
 
+  /** As {@link #retryIfChanged}, for a call that compares the route's permit. */
+  public void runWithPermit(Route route, Runnable attempt) {
+    retryIfChanged(
+        List.of(route),
+        () -> {
+          attempt.run();
+          return true;
+        });
+  }
+
   /** Records the identity of targets that did not exist when their routes were opened. */
   public void noteCreated(Collection<Route> routes) {
     requireUnchanged(routes.stream().filter(route -> route.state().identity() == null).toList());

@@ -1,4 +1,4 @@
-package io.distributary.mysql.value;
+package io.distributary.jdbc.type;
 
 import io.distributary.protocol.ColumnType;
 

@@ -1,4 +1,4 @@
-package io.distributary.mysql.value;
+package io.distributary.jdbc.type;
 
 import io.distributary.protocol.ColumnType;
 import java.math.BigDecimal;
@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 /** The numbers that an integer, BIT, YEAR or DECIMAL column holds. */
 public record NumberRange(BigDecimal least, BigDecimal most, int scale) {
   public static final int MOST_DIGITS = 65;
-  static final int MOST_SCALE = 38;
+  public static final int MOST_SCALE = 38;
 
   private static final int DEFAULT_DIGITS = 10;
   private static final int LAST_YEAR = 2155;

@@ -1,7 +1,5 @@
-package io.distributary.mysql.schema;
+package io.distributary.jdbc.type;
 
-import io.distributary.mysql.value.Capacity;
-import io.distributary.mysql.value.NumberRange;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.ColumnType.Family;
 import java.util.ArrayList;
@@ -12,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds a type that holds both a column's present values and those of a schema's type. */
-final class Widening {
+public final class Widening {
   private static final Set<Family> EXACT =
       EnumSet.of(Family.INTEGER, Family.DECIMAL, Family.BIT, Family.YEAR);
   private static final Set<Family> NO_TEXT_FORM =
@@ -24,6 +22,10 @@ final class Widening {
 
   private static final int DIGITS_OF_A_DOUBLE = 15;
   private static final int LONGEST_SCALAR_TEXT = 70;
+
+  /** In UTF-8, for a character of one byte in another character set. */
+  private static final int MOST_BYTES_FOR_ONE = 3;
+
   private static final int LONGEST_VARCHAR = 16_000;
 
   private Widening() {}
@@ -33,7 +35,7 @@ final class Widening {
    *
    * @param mayBecomeText whether a column of numbers or dates may turn into text
    */
-  static Optional<ColumnType> of(ColumnType have, ColumnType want, boolean mayBecomeText) {
+  public static Optional<ColumnType> of(ColumnType have, ColumnType want, boolean mayBecomeText) {
     Family from = have.family();
     Family to = want.family();
     if (have.equals(want)) {
@@ -64,14 +66,42 @@ final class Widening {
   }
 
   /** The TEXT or BLOB type for a type whose values lie in the row, which has a limit in bytes. */
-  static ColumnType offRow(ColumnType type) {
+  public static ColumnType offRow(ColumnType type) {
     if (!isSized(type)) {
       return type;
     }
     return large(type.family(), Capacity.inBytes(type));
   }
 
-  static boolean isSized(ColumnType type) {
+  /** A type that holds the same text in another character set. TEXT types count bytes. */
+  public static ColumnType forCharset(ColumnType type, String from, String to) {
+    boolean grows = !from.isEmpty() && !from.equals(to) && !from.matches("utf8.*|ascii");
+    return grows && type.family() == Family.TEXT && isLarge(type)
+        ? large(Family.TEXT, MOST_BYTES_FOR_ONE * Capacity.of(type))
+        : type;
+  }
+
+  /** A member as the server's catalog shows it. */
+  public static String described(String member) {
+    return member.replaceAll("[^\\x{0}-\\x{FFFF}]", "?");
+  }
+
+  public static ColumnType withMembers(ColumnType type, List<String> members) {
+    return new ColumnType(
+        type.name(),
+        type.family(),
+        type.length(),
+        type.scale(),
+        type.unsigned(),
+        type.zerofill(),
+        members);
+  }
+
+  public static boolean isLarge(ColumnType type) {
+    return type.name().endsWith("text") || type.name().endsWith("blob");
+  }
+
+  public static boolean isSized(ColumnType type) {
     return type.name().endsWith("char") || type.name().endsWith("binary");
   }
 
@@ -79,7 +109,7 @@ final class Widening {
     return switch (have.family()) {
       case TEXT, BINARY -> longer(have, want);
       case TIME, DATETIME, TIMESTAMP -> want.length() > Math.max(have.length(), 0) ? want : have;
-      case ENUM, SET -> withMembers(have, want);
+      case ENUM, SET -> withMembersOf(have, want);
       case SPATIAL -> ColumnType.parse("geometry");
       case ADDRESS -> asText(have);
       default -> have;
@@ -151,7 +181,7 @@ final class Widening {
         .orElseGet(() -> ColumnType.parse("long" + name));
   }
 
-  private static ColumnType asText(ColumnType type) {
+  public static ColumnType asText(ColumnType type) {
     int length =
         switch (type.family()) {
           case ENUM -> type.members().stream().mapToInt(String::length).max().orElse(1);
@@ -160,17 +190,18 @@ final class Widening {
           case DATE -> "2026-03-01".length();
           default -> LONGEST_SCALAR_TEXT;
         };
-    return ColumnType.parse("varchar(" + length + ")");
+    return length > LONGEST_VARCHAR
+        ? ColumnType.parse("longtext")
+        : ColumnType.parse("varchar(" + Math.max(length, 1) + ")");
   }
 
   /** New members go last, so that the stored positions keep their meaning. */
-  private static ColumnType withMembers(ColumnType have, ColumnType want) {
+  private static ColumnType withMembersOf(ColumnType have, ColumnType want) {
     List<String> members = new ArrayList<>(have.members());
     want.members().stream()
         .filter(member -> !have.members().contains(member))
-        .filter(member -> !have.members().contains(member.replaceAll("[^\\x{0}-\\x{FFFF}]", "?")))
+        .filter(member -> !have.members().contains(described(member)))
         .forEach(members::add);
-    return new ColumnType(
-        have.name(), have.family(), have.length(), have.scale(), false, false, members);
+    return withMembers(have, members);
   }
 }

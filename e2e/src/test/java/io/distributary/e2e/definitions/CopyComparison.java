@@ -1,0 +1,149 @@
+package io.distributary.e2e.definitions;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.distributary.e2e.definitions.CatalogColumn.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/** Compares tables with their MySQL copies: rows, definitions and the answers to queries. */
+final class CopyComparison implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Set<Kind> QUERIED =
+      Set.of(Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.TEXT, Kind.MEMBERS, Kind.BYTES);
+
+  private final SqlSession source;
+  private final SqlSession copy;
+  private final boolean sameKind;
+
+  /** Closes the sessions. */
+  CopyComparison(SqlSession source, SqlSession copy) {
+    this.source = source;
+    this.copy = copy;
+    this.sameKind = source.isMariaDb() == copy.isMariaDb();
+    source.run("SET time_zone='+00:00'");
+    copy.run("SET time_zone='+00:00'");
+  }
+
+  void requireSameRows(String table) {
+    List<CatalogColumn> columns = CatalogColumn.of(source, table);
+    assertThat(rows(copy, table, columns))
+        .as(
+            "the rows of %s %s",
+            table, columns.stream().limit(20).map(CatalogColumn::name).toList())
+        .containsExactlyInAnyOrderElementsOf(rows(source, table, columns));
+  }
+
+  /** On another kind of server, only what both spell alike. */
+  void requireSameDefinition(String table) {
+    String of = " WHERE TABLE_SCHEMA=DATABASE() AND TABLE_NAME='" + table + "'";
+    // A key's TIMESTAMP always has a default in a copy.
+    String columns =
+        "SELECT COLUMN_NAME, IS_NULLABLE"
+            + (sameKind
+                ? ", COLUMN_TYPE, COLLATION_NAME, EXTRA LIKE '%INVISIBLE%',"
+                    + " IF(COLUMN_DEFAULT LIKE '''0000-00-00%', NULL, NULLIF(COLUMN_DEFAULT,'NULL')),"
+                    + " IF(EXTRA LIKE '%VIRTUAL%' AND COLUMN_KEY<>'PRI', GENERATION_EXPRESSION, '')"
+                : "")
+            + " FROM information_schema.COLUMNS"
+            + of
+            + " AND COLUMN_NAME NOT LIKE '\\_distributary%' ORDER BY ORDINAL_POSITION";
+    assertThat(copy.lines(columns)).as("the columns of " + table).isEqualTo(source.lines(columns));
+    String indexes =
+        "SELECT INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME, INDEX_TYPE"
+            + (sameKind ? ", SUB_PART, COLLATION" : "")
+            + " FROM information_schema.STATISTICS"
+            + of
+            + " AND INDEX_NAME NOT IN ('PRIMARY','source_primary','_distributary_spelling')"
+            + (sameKind ? "" : " AND COLUMN_NAME IS NOT NULL");
+    List<String> expected = new ArrayList<>(source.lines(indexes));
+    List<String> found = copy.lines(indexes);
+    if (sameKind) {
+      assertThat(found).as("the indexes of " + table).containsExactlyInAnyOrderElementsOf(expected);
+    } else {
+      assertThat(expected).as("the indexes of " + table).containsAll(found);
+    }
+  }
+
+  /** Returns how many of the queries had rows. */
+  int requireSameAnswers(String table, String other, Random random, int queries) {
+    DrawnValues values = new DrawnValues(random);
+    List<CatalogColumn> columns = queried(table);
+    List<CatalogColumn> others = queried(other);
+    int withRows = 0;
+    for (int i = 0; i < queries && !columns.isEmpty(); i++) {
+      CatalogColumn column = values.pick(columns);
+      String shown = column.stored(false);
+      String from = "SELECT " + shown + " AS v FROM " + table;
+      String value = values.plain(column.kind());
+      List<CatalogColumn> alike = others.stream().filter(its -> joins(column, its)).toList();
+      String query =
+          switch (random.nextInt(4)) {
+            case 0 -> from + " WHERE " + column.quoted() + "=" + value + " ORDER BY v";
+            case 1 ->
+                "%s WHERE CONCAT(%s) LIKE %s ORDER BY v"
+                    .formatted(
+                        from,
+                        column.quoted(),
+                        values.pick(List.of("'a%'", "'%S'", "'%_E%'", "'2%'")));
+            case 2 -> from + " ORDER BY " + column.quoted() + ", v";
+            default ->
+                alike.isEmpty()
+                    ? "SELECT COUNT(DISTINCT " + column.quoted() + ") FROM " + table
+                    : "SELECT COUNT(*) FROM %s a JOIN %s b ON a.%s=b.%s HAVING COUNT(*)>0"
+                        .formatted(table, other, column.quoted(), values.pick(alike).quoted());
+          };
+      String expected = source.answer(query);
+      String found = copy.answer(query);
+      // The two kinds of server have their own rules on which collations may meet.
+      if (sameKind || !(expected + found).contains("error")) {
+        assertThat(found).as(query).isEqualTo(expected);
+        withRows += expected.startsWith("[[") ? 1 : 0;
+      }
+    }
+    return withRows;
+  }
+
+  @Override
+  public void close() {
+    source.close();
+    copy.close();
+  }
+
+  private boolean joins(CatalogColumn one, CatalogColumn other) {
+    return one.kind() == Kind.TEXT
+        ? other.kind() == Kind.TEXT && (sameKind || one.collation().equals(other.collation()))
+        : one.type().equals(other.type());
+  }
+
+  private List<CatalogColumn> queried(String table) {
+    return CatalogColumn.of(source, table).stream()
+        .filter(column -> QUERIED.contains(column.kind()))
+        .toList();
+  }
+
+  private List<List<String>> rows(SqlSession session, String table, List<CatalogColumn> columns) {
+    String list = columns.stream().map(column -> column.stored(sameKind)).collect(joining(","));
+    List<List<String>> rows = session.query("SELECT " + list + " FROM " + table);
+    for (List<String> row : rows) {
+      for (int i = 0; i < row.size() && !sameKind; i++) {
+        row.set(i, columns.get(i).kind() == Kind.JSON ? meaningOf(row.get(i)) : row.get(i));
+      }
+    }
+    return rows;
+  }
+
+  /** MySQL keeps JSON in a form of its own, and what is no JSON as a string. */
+  private static String meaningOf(String json) {
+    try {
+      return json.isEmpty() ? "\"\"" : JSON.readTree(json).toString();
+    } catch (JsonProcessingException notStrict) {
+      return JSON.getNodeFactory().textNode(json).toString();
+    }
+  }
+}
