@@ -90,15 +90,7 @@ class StagingTest {
       redis("k".repeat(769), "set", ",'entity':{'value':1}")
     };
     for (int size : new int[] {1, 4, messages.length}) {
-      List<Integer> rejected = new ArrayList<>();
-      List<Write> writes = replica.writes(messages);
-      for (int from = 0; from < writes.size(); from += size) {
-        for (int at :
-            replica.send(writes.subList(from, Math.min(from + size, writes.size()))).keySet()) {
-          rejected.add(from + at);
-        }
-      }
-      assertThat(rejected).containsExactly(5, 16);
+      assertThat(rejectedInBatchesOf(size, replica.writes(messages))).containsExactly(5, 16);
       assertHandsOn(
           "redis_3",
           redis("A ", "set", ",'entity':{'value':'new'}"),
@@ -107,6 +99,49 @@ class StagingTest {
           redis("json", "set", ",'entity':{'value':'{\\'x\\':1,\\'y\\':2}'}"));
       replica.sql("DELETE FROM redis_3");
     }
+  }
+
+  @Test
+  void setsBehaveAsInRedisAndATableOfVersion1KeepsItsRows() throws SQLException {
+    String text = redis("text", "set", ",'entity':{'value':'x'}");
+    replica.apply(text);
+    try (Connection connection = MYSQL.connect(replica.db)) {
+      assertThat(format(connection, "redis_3").comment()).contains(" v1 ");
+    }
+    List<Write> writes =
+        replica.writes(
+            redis("s", "sadd", ",'entity':{'members':['b',7,'a']}" + LATER),
+            redis("s", "srem", ",'entity':{'members':['b','absent']}"),
+            redis("s", "zadd", ",'entity':{'members':{'a':1}}"),
+            redis("s", "hset", ",'entity':{'fields':{'a':1}}"),
+            redis("text", "sadd", ",'entity':{'members':['a']}"),
+            redis("z", "sadd", ",'entity':{'members':['a'],'replace':true}" + LATER),
+            redis("z", "srem", ",'entity':{'members':['a']}"),
+            redis("z", "zadd", ",'entity':{'members':{'a':1,'b':2,'c':3}}"),
+            redis("z", "zadd", ",'entity':{'members':{'a':-0.5}}"),
+            redis("z", "zrem", ",'entity':{'members':['c']}"));
+    String[] expected = {
+      redis("s", "sadd", ",'entity':{'members':['7','a'],'replace':true}" + LATER),
+      text,
+      redis("z", "zadd", ",'entity':{'members':{'a':-0.5,'b':2},'replace':true}")
+    };
+    for (int size : new int[] {1, writes.size()}) {
+      assertThat(rejectedInBatchesOf(size, writes)).containsExactly(2, 3, 4);
+      assertHandsOn("redis_3", expected);
+      assertThat(replica.store.differing(replica.writes(expected))).isEmpty();
+      replica.sql("DELETE FROM redis_3 WHERE type <> 'string'");
+    }
+  }
+
+  private List<Integer> rejectedInBatchesOf(int size, List<Write> writes) {
+    List<Integer> rejected = new ArrayList<>();
+    for (int from = 0; from < writes.size(); from += size) {
+      for (int at :
+          replica.send(writes.subList(from, Math.min(from + size, writes.size()))).keySet()) {
+        rejected.add(from + at);
+      }
+    }
+    return rejected;
   }
 
   @Test
@@ -160,7 +195,7 @@ class StagingTest {
     assertThat(replica.refusal(ReplicaDatabase.message("redis_3", null, "delete", "'where':{}")))
         .contains("staging table");
 
-    replica.sql("ALTER TABLE redis_3 COMMENT 'distributary staging v2 redis 3'");
+    replica.sql("ALTER TABLE redis_3 COMMENT 'distributary staging v3 redis 3'");
     assertThatThrownBy(() -> replica.send(redis("k", "delete", "")))
         .hasMessageContaining("upgrade");
   }

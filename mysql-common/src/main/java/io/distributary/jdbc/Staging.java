@@ -32,8 +32,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param redisDb 0 for documents
  * @param schemaDigest empty for Redis keys, and until a schema has come
+ * @param takesSets whether {@code type} may be a set or sorted set. That is version 2, which a
+ *     table gets with its first set, since a source that knows only version 1 would misread one
  */
-public record Staging(StoreKind holds, int redisDb, String schemaDigest) {
+public record Staging(StoreKind holds, int redisDb, String schemaDigest, boolean takesSets) {
   public static final String ID = "id";
   public static final String DOCUMENT = "document";
 
@@ -43,13 +45,20 @@ public record Staging(StoreKind holds, int redisDb, String schemaDigest) {
   public static final String EXPIRE_AT = "expire_at";
   public static final String STRING = "string";
   public static final String HASH = "hash";
+  public static final String SET = "set";
+  public static final String ZSET = "zset";
 
   /** Has the columns {@code digest} and {@code definition}, and lies beside the staging tables. */
   public static final String SCHEMAS = TableName.STATE_PREFIX + "_schemas";
 
   private static final String VERSION = "1";
+  private static final String VERSION_WITH_SETS = "2";
   private static final Pattern MARK = Pattern.compile("distributary staging v(\\d+) (.*)");
   private static final Pattern DETAILS = Pattern.compile("redis (\\d{1,10})|es ?([0-9a-f-]*)");
+
+  public Staging(StoreKind holds, int redisDb, String schemaDigest) {
+    this(holds, redisDb, schemaDigest, false);
+  }
 
   /** Empty for any other table. */
   public static Optional<Staging> of(TableDescription table) {
@@ -58,20 +67,22 @@ public record Staging(StoreKind holds, int redisDb, String schemaDigest) {
       return Optional.empty();
     }
     Matcher details = DETAILS.matcher(mark.group(2));
-    if (!mark.group(1).equals(VERSION) || !details.matches()) {
+    boolean takesSets = mark.group(1).equals(VERSION_WITH_SETS);
+    if (!(takesSets || mark.group(1).equals(VERSION)) || !details.matches()) {
       throw new ConnectException(
           "The staging table " + table.name() + " has a later format; upgrade Distributary");
     }
     return Optional.of(
         details.group(1) == null
             ? new Staging(StoreKind.ES, 0, details.group(2))
-            : new Staging(StoreKind.REDIS, Integer.parseInt(details.group(1)), ""));
+            : new Staging(StoreKind.REDIS, Integer.parseInt(details.group(1)), "", takesSets));
   }
 
   public String comment() {
     String detail = holds == StoreKind.REDIS ? Integer.toString(redisDb) : schemaDigest;
     return "distributary staging v%s %s %s"
-        .formatted(VERSION, holds.name().toLowerCase(Locale.ROOT), detail)
+        .formatted(
+            takesSets ? VERSION_WITH_SETS : VERSION, holds.name().toLowerCase(Locale.ROOT), detail)
         .strip();
   }
 
@@ -101,7 +112,13 @@ public record Staging(StoreKind holds, int redisDb, String schemaDigest) {
     Value value = json(cells.get(2));
     byte[] expireAt = cells.get(3);
     Expiry expiry = expireAt == null ? null : new Expiry.At(Long.parseLong(text(expireAt)));
-    return text(cells.get(1)).equals(HASH)
+    String type = text(cells.get(1));
+    if (type.equals(SET) || type.equals(ZSET)) {
+      Action action = type.equals(SET) ? Action.SADD : Action.ZADD;
+      Entity members = Entity.Members.of(value, action == Action.ZADD, true);
+      return new Message(null, location, action, members, expiry, Set.of());
+    }
+    return type.equals(HASH)
         ? new Message(null, location, Action.PUT, value.row(), expiry, Set.of())
         : new Message(null, location, Action.SET, new Entity.Text(value), expiry, Set.of());
   }

@@ -2,6 +2,7 @@ package io.distributary.protocol;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A message's data. {@code put}, {@code patch} and {@code hset} carry a {@link Row}. */
@@ -16,6 +17,7 @@ public sealed interface Entity
         Entity.Template,
         Entity.Text,
         Entity.FieldNames,
+        Entity.Members,
         Entity.SnapshotBegin,
         Entity.Heartbeat {
   Entity NONE = new None();
@@ -67,6 +69,20 @@ public sealed interface Entity
 
   /** Of {@code hdel}. */
   record FieldNames(List<String> names) implements Entity {}
+
+  /**
+   * Of {@code sadd}, {@code srem}, {@code zadd} and {@code zrem}.
+   *
+   * @param scores by member; 0 in all but {@code zadd}
+   * @param replaces whether the key is to have only these, whatever it held
+   */
+  record Members(Map<String, Double> scores, boolean replaces) implements Entity {
+    /** From an object of scores, or else an array of members. Throws BadRecordException. */
+    public static Members of(Value members, boolean hasScores, boolean replaces) {
+      return new Members(
+          hasScores ? MembersReader.scores(members) : MembersReader.names(members), replaces);
+    }
+  }
 
   /** Of {@code snapshot.begin}. {@code server} identifies the source's server, or is empty. */
   record SnapshotBegin(long generation, int partitions, String server) implements Entity {}

@@ -48,6 +48,7 @@ final class EntityReader {
       case HSET -> filled(new StrictObject(ENTITY, given, "fields"), "fields");
       case HDEL ->
           new Entity.FieldNames(someNames(new StrictObject(ENTITY, given, "fields"), "fields"));
+      case SADD, SREM, ZADD, ZREM -> MembersReader.read(action, given);
       case SNAPSHOT_BEGIN -> snapshotBegin(given);
       case HEARTBEAT ->
           new Entity.Heartbeat(new StrictObject(ENTITY, given, "generation").count("generation"));
@@ -63,7 +64,7 @@ final class EntityReader {
     boolean namesRow = location.rowId() != null;
     boolean needsRow =
         switch (action) {
-          case PUT, PATCH, SET, HSET, HDEL, EXPIRE -> true;
+          case PUT, PATCH, SET, HSET, HDEL, SADD, SREM, ZADD, ZREM, EXPIRE -> true;
           case DELETE -> namesRow || !(location instanceof Location.MySql);
           case SCHEMA -> namesRow && location instanceof Location.Redis;
           default -> false;

@@ -75,6 +75,12 @@ public final class MessageEncoder {
       return object("template", template.sql(), "params", template.params());
     } else if (entity instanceof Entity.FieldNames fields) {
       return object("fields", fields.names());
+    } else if (entity instanceof Entity.Members members) {
+      return object(
+          "members",
+          action == Action.ZADD ? members.scores() : List.copyOf(members.scores().keySet()),
+          "replace",
+          members.replaces() ? true : null);
     } else if (entity instanceof Entity.IndexSchema schema) {
       return object("mappings", schema.mappings(), "settings", schema.settings());
     }

@@ -155,6 +155,37 @@ public final class Messages {
       return outgoing(key, location, Action.HDEL, new Entity.FieldNames(List.of(fields)));
     }
 
+    public Outgoing sadd(String... members) {
+      return members(Action.SADD, List.of(members), false);
+    }
+
+    /** Makes the key a set of just these members. */
+    public Outgoing replaceSet(String... members) {
+      return members(Action.SADD, List.of(members), true);
+    }
+
+    public Outgoing srem(String... members) {
+      return members(Action.SREM, List.of(members), false);
+    }
+
+    public Outgoing zadd(Map<String, ? extends Number> scores) {
+      return members(Action.ZADD, scores, false);
+    }
+
+    /** Makes the key a sorted set of just these members. */
+    public Outgoing replaceSortedSet(Map<String, ? extends Number> scores) {
+      return members(Action.ZADD, scores, true);
+    }
+
+    public Outgoing zrem(String... members) {
+      return members(Action.ZREM, List.of(members), false);
+    }
+
+    private Outgoing members(Action action, Object members, boolean replaces) {
+      Entity entity = Entity.Members.of(Value.of(members), action == Action.ZADD, replaces);
+      return outgoing(key, location, action, entity);
+    }
+
     public Outgoing expireAt(Instant when) {
       return persist().expiringAt(when);
     }

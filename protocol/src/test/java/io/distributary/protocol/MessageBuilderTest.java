@@ -41,6 +41,12 @@ class MessageBuilderTest {
             redis.set("text").expiringAt(Instant.parse("2030-01-01T00:00:00Z")),
             redis.hset(Map.of("a", "1")),
             redis.hdel("a"),
+            redis.sadd("a", "b"),
+            redis.replaceSet("a"),
+            redis.srem("a"),
+            redis.zadd(Map.of("a", 1.5)),
+            redis.replaceSortedSet(Map.of("a", 2)),
+            redis.zrem("a"),
             redis.persist(),
             Messages.index("i").schema(Map.of("dynamic", false), Map.of()),
             Messages.index("i").put("7", Map.of("a", List.of(1))));

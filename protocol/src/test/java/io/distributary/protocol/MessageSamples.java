@@ -24,6 +24,10 @@ final class MessageSamples {
       {'location':{@R,'db':1},'action':'set','entity':{'value':'v'},'ttl_ms':5000}
       {'location':{@R},'action':'hset','entity':{'fields':{'a':'1'}},'expire_at':1767225600000}
       {'location':{@R},'action':'hdel','entity':{'fields':['a']}}
+      {'location':{@R},'action':'sadd','entity':{'members':['a',7],'replace':true},'ttl_ms':5000}
+      {'location':{@R},'action':'srem','entity':{'members':['a']}}
+      {'location':{@R},'action':'zadd','entity':{'members':{'a':1,'b':-2.5}},'expire_at':1767225600000}
+      {'location':{@R},'action':'zrem','entity':{'members':['a','b']}}
       {'location':{@R},'action':'expire','expire_at':null}
       {'origin':{@O,'snapshot':3},'location':{@T},'action':'snapshot.begin','entity':{'generation':1,'partitions':2,'server':'s'}}
       {'origin':{@O,'snapshot':3},'location':{@T},'action':'snapshot.end'}

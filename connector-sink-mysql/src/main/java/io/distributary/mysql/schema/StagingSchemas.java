@@ -9,16 +9,22 @@ import io.distributary.mysql.session.ReplicaConnection;
 import io.distributary.mysql.state.TableIdentities;
 import io.distributary.mysql.table.Table;
 import io.distributary.mysql.table.TableCache;
+import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location.StoreKind;
 import io.distributary.protocol.Value;
 import io.distributary.sink.store.StaleStateException;
+import io.distributary.sink.store.Target;
+import io.distributary.sink.store.Write;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates staging tables, and keeps the mappings and settings of the index that one stands for. */
@@ -61,6 +67,36 @@ public final class StagingSchemas {
     Table found = table.orElseThrow(() -> new StaleStateException(name + " has been dropped"));
     found.requireHolds(format.holds());
     return found.staging().orElseThrow();
+  }
+
+  /** Those of the writes' targets that get a member of a set or sorted set. */
+  public static Set<Target> gettingSets(List<Write> writes, Set<Target> targets) {
+    if (targets.stream().noneMatch(target -> target.holds() == StoreKind.REDIS)) {
+      return Set.of();
+    }
+    return writes.stream()
+        .filter(write -> write.action() == Action.SADD || write.action() == Action.ZADD)
+        .map(Write::target)
+        .collect(Collectors.toSet());
+  }
+
+  /** Outside a transaction. Values added at an ENUM's end leave the rows as they are. */
+  public void allowSets(ReplicaConnection connection, TableName name, Staging format)
+      throws SQLException {
+    Staging found = tables.current(connection, name).flatMap(Table::staging).orElse(null);
+    if (found != null && found.holds() == StoreKind.REDIS && !found.takesSets()) {
+      String comment = new Staging(StoreKind.REDIS, format.redisDb(), "", true).comment();
+      connection.execute(
+          "ALTER TABLE %s MODIFY `%s` ENUM('%s','%s','%s','%s') NOT NULL, %s"
+              .formatted(
+                  name.quoted(),
+                  Staging.TYPE,
+                  Staging.STRING,
+                  Staging.HASH,
+                  Staging.SET,
+                  Staging.ZSET,
+                  WantedTable.comment(comment)));
+    }
   }
 
   /** Adds what is missing, as the index would. */

@@ -19,9 +19,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * A document or Redis key, and what its own store would make of a write to it.
  *
- * @param isString whether it is a Redis string; else the value is a JSON object
+ * @param type a document counts as a hash
+ * @param stored the JSON, unless {@code members} has taken its place
  */
-public record StagedRow(boolean isString, Value value, @Nullable Long expireAt) {
+public record StagedRow(
+    String type, Value stored, @Nullable StagedMembers members, @Nullable Long expireAt) {
+  StagedRow(String type, Value stored, @Nullable Long expireAt) {
+    this(type, stored, null, expireAt);
+  }
+
+  StagedRow(boolean isString, Value stored, @Nullable Long expireAt) {
+    this(isString ? Staging.STRING : Staging.HASH, stored, expireAt);
+  }
+
+  boolean isString() {
+    return type.equals(Staging.STRING);
+  }
+
+  Value value() {
+    return members == null ? stored : members.json();
+  }
+
   /** Null stands for no row. Throws BadRecordException. */
   public static @Nullable StagedRow after(@Nullable StagedRow before, Write write, long nowMs) {
     if (write.action() == Action.DELETE) {
@@ -34,8 +52,8 @@ public record StagedRow(boolean isString, Value value, @Nullable Long expireAt) 
     // Redis has no empty hash.
     boolean empty =
         after != null
-            && !after.isString
-            && after.value.row().toMap().values().stream().allMatch(Value::isNull);
+            && after.type.equals(Staging.HASH)
+            && after.stored.row().toMap().values().stream().allMatch(Value::isNull);
     return empty ? null : living(after, nowMs);
   }
 
@@ -46,66 +64,90 @@ public record StagedRow(boolean isString, Value value, @Nullable Long expireAt) 
   /** In the order of {@link Staging#columns}. */
   public @Nullable Object[] parameters(StoreKind holds, String id) {
     byte[] key = id.getBytes(UTF_8);
+    Value value = value();
     byte[] json =
         Arrays.copyOfRange(value.array(), value.offset(), value.offset() + value.length());
-    byte[] type = (isString ? Staging.STRING : Staging.HASH).getBytes(UTF_8);
     return holds == StoreKind.ES
         ? new @Nullable Object[] {key, json}
-        : new @Nullable Object[] {key, type, json, expireAt};
+        : new @Nullable Object[] {key, type.getBytes(UTF_8), json, expireAt};
   }
 
   private static @Nullable StagedRow document(@Nullable StagedRow before, Write write) {
     Row row = (Row) write.entity();
     if (write.action() == Action.PUT) {
-      return new StagedRow(false, row.json(), null);
+      return new StagedRow(Staging.HASH, row.json(), null);
     }
     if (before == null) {
       return null;
     }
     Map<String, Value> fields = before.fields();
     fields.putAll(row.toMap());
-    return new StagedRow(false, Value.of(fields), null);
+    return new StagedRow(Staging.HASH, Value.of(fields), null);
   }
 
   private static @Nullable StagedRow redisKey(@Nullable StagedRow before, Write write) {
     Entity entity = write.entity();
+    if (entity instanceof Entity.Members edit) {
+      return withMembers(edit.replaces() ? null : before, write, edit);
+    }
     if (write.overwrites()) {
       return entity instanceof Entity.Text text
-          ? new StagedRow(true, text.value(), expiry(write, null))
-          : new StagedRow(false, ((Row) entity).json(), expiry(write, null));
+          ? new StagedRow(Staging.STRING, text.value(), expiry(write, null))
+          : new StagedRow(Staging.HASH, ((Row) entity).json(), expiry(write, null));
     }
     if (before == null && write.action() != Action.HSET) {
       return null;
     }
     if (before != null && write.action() == Action.EXPIRE) {
-      return new StagedRow(before.isString, before.value, expiry(write, null));
+      return new StagedRow(before.type, before.stored, before.members, expiry(write, null));
     }
-    if (before != null && before.isString && write.action() == Action.PATCH) {
+    if (before != null && before.type.equals(Staging.STRING) && write.action() == Action.PATCH) {
       return new StagedRow(
-          true, patched(before.value, (Row) entity), expiry(write, before.expireAt));
+          Staging.STRING, patched(before.stored, (Row) entity), expiry(write, before.expireAt));
     }
     Map<String, Value> fields = before == null ? new LinkedHashMap<>() : before.fields();
     Long kept = before == null ? null : before.expireAt;
     if (entity instanceof Entity.FieldNames removed) {
       removed.names().forEach(fields::remove);
-      return new StagedRow(false, Value.of(fields), kept);
+      return new StagedRow(Staging.HASH, Value.of(fields), kept);
     }
     fields.putAll(((Row) entity).toMap());
-    return new StagedRow(false, Value.of(fields), expiry(write, kept));
+    return new StagedRow(Staging.HASH, Value.of(fields), expiry(write, kept));
+  }
+
+  private static @Nullable StagedRow withMembers(
+      @Nullable StagedRow before, Write write, Entity.Members edit) {
+    String type = StagedMembers.typeFor(write.action());
+    if (before != null && !before.type.equals(type)) {
+      throw new BadRecordException(
+          "the key holds a %s, not a %s; delete it first".formatted(before.type, type));
+    }
+    StagedMembers members =
+        before == null
+            ? new StagedMembers(type)
+            : before.members == null ? new StagedMembers(type, before.stored) : before.members;
+    members.apply(write.action(), edit);
+    Long kept = before == null ? null : before.expireAt;
+    boolean removes = write.action() == Action.SREM || write.action() == Action.ZREM;
+    return members.isEmpty()
+        ? null
+        : new StagedRow(type, Value.NULL, members, removes ? kept : expiry(write, kept));
   }
 
   /** A string that holds a JSON object can be patched. */
   private static Value patched(Value string, Row patch) {
-    Map<String, Value> fields = new StagedRow(false, Value.parse(string.utf8()), null).fields();
+    Map<String, Value> fields =
+        new StagedRow(Staging.HASH, Value.parse(string.utf8()), null).fields();
     fields.putAll(patch.toMap());
     return Value.of(Value.of(fields).json());
   }
 
   private Map<String, Value> fields() {
-    if (isString || value.kind() != Value.Kind.OBJECT) {
-      throw new BadRecordException("the key holds a string, which has no fields; delete it first");
+    if (!type.equals(Staging.HASH) || stored.kind() != Value.Kind.OBJECT) {
+      throw new BadRecordException(
+          "the key holds a " + type + ", which has no fields; delete it first");
     }
-    return value.row().toMap();
+    return stored.row().toMap();
   }
 
   private static @Nullable Long expiry(Write write, @Nullable Long otherwise) {
