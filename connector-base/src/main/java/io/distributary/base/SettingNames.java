@@ -71,11 +71,14 @@ public final class SettingNames {
     if (candidates.contains(name)) {
       return null;
     }
-    String nearest = Spelling.nearest(name, candidates);
+    List<String> close = candidates.stream().filter(its -> Spelling.areClose(name, its)).toList();
+    if (!close.isEmpty()) {
+      return Spelling.nearest(name, close);
+    }
     boolean isOurs =
         ownFirstWords.contains(firstWord(name))
             && openPrefixes.stream().noneMatch(name::startsWith);
-    return isOurs || Spelling.areClose(name, nearest) ? nearest : null;
+    return isOurs ? Spelling.nearest(name, candidates) : null;
   }
 
   /** The user's name may have dots, so each dot after the first may be the one that ends it. */

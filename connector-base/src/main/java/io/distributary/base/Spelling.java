@@ -17,11 +17,14 @@ public final class Spelling {
     return Math.abs(one.length() - other.length()) <= slips && distance(one, other) <= slips;
   }
 
-  /** Of equally near names, the first in the alphabet. There must be one. */
+  /** One that only adds to its end, or cuts it short, comes first. There must be a name. */
   public static String nearest(String name, Collection<String> names) {
     return names.stream()
         .sorted()
-        .min(Comparator.comparingInt(candidate -> distance(name, candidate)))
+        .min(
+            Comparator.comparing(
+                    (String other) -> !(other.startsWith(name) || name.startsWith(other)))
+                .thenComparingInt(other -> distance(name, other)))
         .orElseThrow();
   }
 

@@ -14,14 +14,17 @@ import io.distributary.redis.config.RedisSettings;
 import io.distributary.redis.deployment.RedisDeployment;
 import io.distributary.redis.deployment.RowStateMarkers;
 import io.distributary.redis.deployment.RowStates;
+import io.distributary.redis.layout.KeyLayout;
 import io.distributary.redis.layout.KeyNames;
-import io.distributary.redis.layout.RowFormat;
+import io.distributary.redis.layout.TargetLayouts;
 import io.distributary.redis.node.SingleNodeDeployment;
 import io.distributary.redis.plan.KeyComparison;
 import io.distributary.redis.plan.WrittenIds;
 import io.distributary.redis.scan.IdSetMarkers;
-import io.distributary.redis.scan.PrefixScan;
+import io.distributary.redis.scan.KnownLayouts;
+import io.distributary.redis.scan.LayoutScan;
 import io.distributary.redis.scan.WrittenIdScan;
+import io.distributary.sink.state.StateFormat;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.RejectedWritesException;
 import io.distributary.sink.store.RowScan;
@@ -35,6 +38,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -45,7 +49,7 @@ final class RedisStore implements Store {
   private final RedisSettings settings;
   private final TimeSource time;
   private final RedisConnections connections;
-  private final RowFormat format;
+  private final TargetLayouts layouts;
   private final Map<Integer, String> identities = new HashMap<>();
   private @Nullable RedisDeployment connected;
 
@@ -53,21 +57,32 @@ final class RedisStore implements Store {
     this.time = time;
     this.settings = settings;
     this.connections = new RedisConnections(settings);
-    this.format = new RowFormat(settings.valueFormat());
+    this.layouts = new TargetLayouts(settings.tables(), settings.readsPlainRows());
   }
 
   @Override
   public void checkAccess() {
     try {
-      AclCheck.check(connections.openFirst());
+      AclCheck.check(connections.openFirst(), settings.writesMembers());
     } finally {
       disconnect();
     }
-    using(RedisDeployment::primaries);
+    run(RedisDeployment::requireUsable);
   }
 
   @Override
   public Target resolve(Location location, String name) {
+    Target target = targetOf(location, name);
+    layouts.add(location, target);
+    return target;
+  }
+
+  @Override
+  public void forgetTargetsExcept(Set<Target> inUse) {
+    layouts.forgetAllBut(inUse);
+  }
+
+  private Target targetOf(Location location, String name) {
     if (location instanceof Location.Redis redis) {
       return new Target(location.store(), Integer.toString(redis.db()), "");
     }
@@ -113,6 +128,7 @@ final class RedisStore implements Store {
               .forEach(
                   (db, inDb) -> {
                     redis.refresh(db, inDb);
+                    new KnownLayouts(redis, db).note(inDb);
                     String identity = redis.identity(db);
                     identities.put(db, identity);
                     inDb.forEach(target -> found.put(target, identity));
@@ -132,7 +148,9 @@ final class RedisStore implements Store {
 
   @Override
   public void define(Target target, Entity schema, @Nullable Dataset dataset) {
-    // Redis has no schemas.
+    if (dataset != null && schema instanceof Entity.TableSchema table) {
+      layouts.of(target).requireScoreIn(table);
+    }
   }
 
   @Override
@@ -152,16 +170,30 @@ final class RedisStore implements Store {
     }
     run(
         redis -> {
-          WrittenIds ids = new WrittenIds(writes, redis);
+          WrittenIds ids = new WrittenIds(writes, layouts, redis);
           idSetMarkers(redis).markNew(ids.slots());
           rowStateMarkers(redis).prepare(changes);
           redis.write(writes, ids, changes, reliedOn);
+          changes.stream()
+              .filter(its -> its.replacement() == null && !its.onlyCompares())
+              .forEach(its -> forgetIfTarget(redis, its.id()));
         });
+  }
+
+  /** The engine removes a target's state once the target is empty and has no writer. */
+  private void forgetIfTarget(RedisDeployment redis, String stateId) {
+    String db = Integer.toString(settings.url().db());
+    String inDb = StateFormat.id(new Target(Location.StoreKind.MYSQL, db, ""));
+    if (stateId.startsWith(inDb)) {
+      Target target = new Target(Location.StoreKind.MYSQL, db, stateId.substring(inDb.length()));
+      idSetMarkers(redis).removeSets(target);
+      new KnownLayouts(redis, settings.url().db()).forget(target);
+    }
   }
 
   @Override
   public List<Write> differing(List<Write> writes) {
-    return using(redis -> KeyComparison.differing(redis, format, writes, time));
+    return using(redis -> new KeyComparison(redis, layouts, time).differing(writes));
   }
 
   @Override
@@ -223,10 +255,11 @@ final class RedisStore implements Store {
     if (!redis.hasDatabase(KeyNames.db(target))) {
       return List::of;
     }
+    KeyLayout layout = layouts.of(target).layout();
     // Keys that are written as given have no prefix: everything would be the whole database.
     return scope == RowScan.Scope.EVERYTHING && !target.name().isEmpty()
-        ? new PrefixScan(redis, target)
-        : new WrittenIdScan(redis, idSetMarkers(redis), target);
+        ? new LayoutScan(redis, target, layout)
+        : new WrittenIdScan(redis, idSetMarkers(redis), target, layout);
   }
 
   private RowStates rowStates(RedisDeployment redis) {
@@ -270,8 +303,8 @@ final class RedisStore implements Store {
     int db = settings.url().db();
     return first.isCluster()
         ? new ClusterDeployment(
-            new SlotRouter(connections, first.connection(), time), db, format, time)
-        : new SingleNodeDeployment(first.connection(), db, format, time);
+            new SlotRouter(connections, first.connection(), time), db, layouts, time)
+        : new SingleNodeDeployment(first.connection(), db, layouts, time);
   }
 
   private void disconnect() {

@@ -1,7 +1,8 @@
 -- Changes keys of one shard, if the shard's copy of the state is as the caller expects.
 --
 -- ARGV has three lists, each after its length: the names of all copies of the state; fields and
--- their expected texts, in turns; and the field names of a usual row. Then come the changes:
+-- their expected texts, in turns; and the field names of a usual row. Next is when a usual row
+-- expires, or -1. Then come the changes:
 --   a usual row: its key, 'row', and a value for each field name
 --   any other:   its key, the number of arguments that follow, its guard's kind, field and value
 --                (the kind alone for 'any'), and its commands
@@ -44,7 +45,8 @@ local width, row = tonumber(ARGV[at]), {}
 for column = 1, width do
   row[2 * column - 1], row[2 * column] = ARGV[at + column], ''
 end
-at = at + width + 1
+local expiry = ARGV[at + width + 1] ~= '-1' and ARGV[at + width + 1]
+at = at + width + 2
 
 local function put_row(name, from)
   for column = 1, width do
@@ -52,6 +54,9 @@ local function put_row(name, from)
   end
   redis.call('UNLINK', name)
   redis.call('HSET', name, unpack(row))
+  if expiry then
+    redis.call('PEXPIREAT', name, expiry)
+  end
   return true
 end
 

@@ -6,8 +6,8 @@ local function holds(name, kind, field, value)
     return (redis.call('HGET', name, field) or '') == value
   end
   local found = redis.call('TYPE', name).ok
-  if kind == 'hash' then
-    return found == 'hash' or found == 'none'
+  if kind ~= 'string' then
+    return found == kind or found == 'none'
   end
   return found == 'string' and redis.call('GET', name) == value
 end

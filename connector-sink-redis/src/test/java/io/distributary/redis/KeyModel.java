@@ -38,6 +38,8 @@ final class KeyModel {
   private Map<String, String> jsonFields;
   private String plain;
   private boolean list;
+  private Map<String, Double> members;
+  private boolean sorted;
   private long expiresAt = -1;
 
   KeyModel(String key, boolean putsJson) {
@@ -60,7 +62,7 @@ final class KeyModel {
       fields.put("f" + random.nextInt(3), SAMPLES.get(random.nextInt(SAMPLES.size())));
     }
     fields.forEach((name, sample) -> values.put(name, sample.value()));
-    boolean notAHash = list || plain != null || jsonFields != null;
+    boolean notAHash = list || members != null || plain != null || jsonFields != null;
     switch (random.nextInt(12)) {
       case 0, 1 -> {
         clear();
@@ -80,7 +82,7 @@ final class KeyModel {
       }
       case 4, 5, 6 -> {
         merge(fields);
-        return expiring(to.patch(values), list || plain != null, false, random);
+        return expiring(to.patch(values), list || members != null || plain != null, false, random);
       }
       case 7, 8 -> {
         if (!notAHash) {
@@ -111,20 +113,48 @@ final class KeyModel {
     if (!exists()) {
       return "none";
     }
+    if (members != null) {
+      return (sorted ? "zset " + members : "set " + members.keySet()) + " until " + expiresAt;
+    }
     String content =
         list ? "list" : hash != null ? "hash " + new TreeMap<>(hash) : "string " + string();
     return content + " until " + expiresAt;
   }
 
   String stored(Jedis jedis) {
-    String type = jedis.type(key);
-    String until = " until " + jedis.pexpireTime(key);
-    return switch (type) {
-      case "none" -> type;
-      case "hash" -> "hash " + new TreeMap<>(jedis.hgetAll(key)) + until;
-      case "string" -> "string " + jedis.get(key) + until;
-      default -> type + until;
-    };
+    String content = SharedRedis.content(jedis, key);
+    return content.equals("none") ? content : content + " until " + jedis.pexpireTime(key);
+  }
+
+  /** As {@link #act}, with the actions on sets and sorted sets among the others. */
+  Step actWithSets(Random random) {
+    if (random.nextBoolean()) {
+      return act(random);
+    }
+    Messages.RedisKey to = Messages.redis(key);
+    boolean isSorted = random.nextBoolean();
+    String member = List.of("a", "", "東京\n").get(random.nextInt(3));
+    Map<String, Double> score = Map.of(member, random.nextInt(9) / 4.0 - 1);
+    int choice = random.nextInt(5);
+    boolean replaces = choice == 0;
+    if (replaces) {
+      clear();
+    }
+    boolean bad = exists() && (members == null || sorted != isSorted);
+    if (choice > 2) {
+      if (!bad && members != null && members.remove(member) != null && members.isEmpty()) {
+        clear();
+      }
+      return new Step(isSorted ? to.zrem(member) : to.srem(member), bad, false);
+    }
+    if (!bad) {
+      members = members == null ? new TreeMap<>() : members;
+      members.putAll(score);
+      sorted = isSorted;
+    }
+    Outgoing adding = isSorted ? to.zadd(score) : to.sadd(member);
+    Outgoing replacing = isSorted ? to.replaceSortedSet(score) : to.replaceSet(member);
+    return expiring(replaces ? replacing : adding, bad, replaces, random);
   }
 
   private String string() {
@@ -162,7 +192,7 @@ final class KeyModel {
   }
 
   private boolean exists() {
-    return list || hash != null || plain != null || jsonFields != null;
+    return list || members != null || hash != null || plain != null || jsonFields != null;
   }
 
   private void clear() {
@@ -170,6 +200,7 @@ final class KeyModel {
     jsonFields = null;
     plain = null;
     list = false;
+    members = null;
     expiresAt = -1;
   }
 }

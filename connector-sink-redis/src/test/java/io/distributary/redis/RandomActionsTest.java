@@ -88,7 +88,7 @@ class RandomActionsTest {
     Set<Long> bad = new HashSet<>();
     for (int round = 0; round < 15; round++) {
       for (int n = random.nextInt(200); n >= 0; n--) {
-        KeyModel.Step step = keys.get(random.nextInt(keys.size())).act(random);
+        KeyModel.Step step = keys.get(random.nextInt(keys.size())).actWithSets(random);
         long offset = sinks.topic.send(step.message()).kafkaOffset();
         if (step.bad()) {
           bad.add(offset);

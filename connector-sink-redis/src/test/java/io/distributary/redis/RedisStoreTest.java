@@ -192,4 +192,24 @@ class RedisStoreTest {
         .hasMessageContaining("upgrade");
     SharedRedis.ONE_NODE.at(name, jedis -> jedis.hdel(hash, field));
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWholeSetIsComparedByItsMembersAndScores(SharedRedis redis) {
+    Store store = sinks.store(redis.settings());
+    Messages.RedisKey set = Messages.redis(sinks.name + ":set");
+    Messages.RedisKey sorted = Messages.redis(sinks.name + ":zset");
+    List<Write> writes =
+        Stream.of(
+                set.replaceSet("a", "b"),
+                sorted.replaceSortedSet(Map.of("a", 0.1)),
+                set.replaceSet("a"),
+                set.replaceSortedSet(Map.of("a", 0, "b", 0)),
+                sorted.replaceSortedSet(Map.of("a", 0.2)))
+            .map(message -> RedisSinks.write(store, message))
+            .toList();
+    store.write(writes.subList(0, 2), List.of());
+
+    assertThat(store.differing(writes)).isEqualTo(writes.subList(2, writes.size()));
+  }
 }

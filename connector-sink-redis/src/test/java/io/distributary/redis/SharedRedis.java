@@ -5,6 +5,7 @@ import io.distributary.sandbox.RedisServer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -54,6 +55,37 @@ enum SharedRedis {
 
   void flush() {
     nodes().forEach(node -> on(node, Jedis::flushAll));
+  }
+
+  /** For each key under the prefix, its type, its content and whether it expires. */
+  Map<String, Object> contents(String prefix) {
+    Map<String, Object> contents = new TreeMap<>();
+    for (RedisServer node : nodes()) {
+      try (Jedis jedis = connect(node)) {
+        for (String key : jedis.keys(prefix + "*")) {
+          contents.put(key, content(jedis, key) + (jedis.pttl(key) > 0 ? " expiring" : ""));
+        }
+      }
+    }
+    return contents;
+  }
+
+  /** The key's type, and what it holds unless that is a list. */
+  static String content(Jedis jedis, String key) {
+    String type = jedis.type(key);
+    return switch (type) {
+      case "hash" -> "hash " + new TreeMap<>(jedis.hgetAll(key));
+      case "string" -> "string " + jedis.get(key);
+      case "set" -> "set " + new TreeSet<>(jedis.smembers(key));
+      case "zset" -> {
+        Map<String, Double> scores = new TreeMap<>();
+        jedis
+            .zrangeWithScores(key, 0, -1)
+            .forEach(its -> scores.put(its.getElement(), its.getScore()));
+        yield "zset " + scores;
+      }
+      default -> type;
+    };
   }
 
   Map<String, Map<String, String>> hashes(String prefix) {

@@ -45,10 +45,13 @@ public final class AclCheck {
       List.of("mset @ x", "touch @", "select 0", "watch @", "unwatch");
   private static final List<String> IN_A_CLUSTER = List.of("hmget @ x", "asking", "cluster|slots");
 
+  private static final List<String> FOR_MEMBERS =
+      List.of("sismember @ x", "zadd @ 1 x", "zrem @ x", "zscore @ x", "zscan @ 0");
+
   private AclCheck() {}
 
   /** Leaves the connection inside the transaction: it is to be closed. */
-  public static void check(RedisConnections.Node node) {
+  public static void check(RedisConnections.Node node, boolean writesMembers) {
     RedisConnection connection = node.connection();
     warnOfEviction(connection);
     for (RedisCommand command :
@@ -57,6 +60,7 @@ public final class AclCheck {
     }
     List<String> probes = new ArrayList<>(EVERYWHERE);
     probes.addAll(node.isCluster() ? IN_A_CLUSTER : ON_ONE_NODE);
+    probes.addAll(writesMembers ? FOR_MEMBERS : List.of());
     connection.send(probes.stream().map(AclCheck::command).toList());
     List<Object> replies = connection.receive(probes.size());
     List<String> missing = new ArrayList<>();

@@ -5,6 +5,7 @@ public final class RedisErrors {
   public static final String ASK = "ASK";
   static final String BUSY = "BUSY";
   static final String CLUSTERDOWN = "CLUSTERDOWN";
+  static final String CROSSSLOT = "CROSSSLOT";
   static final String DENIED = "DENIED";
   public static final String ERR = "ERR";
   static final String LOADING = "LOADING";

@@ -102,6 +102,15 @@ public final class Replies {
                   + "*"
               : "may not run " + name + "; " + AclCheck.ADVICE);
     }
+    // Some proxies put ERR before the code.
+    if (code.equals(RedisErrors.CROSSSLOT)
+        || errorMentions(error, "ERR " + RedisErrors.CROSSSLOT)) {
+      return new SettingException(
+          ConnectionSettings.URL,
+          "this Redis calls itself standalone, but has shards behind a proxy and refuses a"
+              + " transaction across them (CROSSSLOT). Use a database without clustering, or turn"
+              + " on its OSS Cluster API so that the sink reaches each shard");
+    }
     if (code.equals(RedisErrors.WRONGTYPE)) {
       return new ConnectException(
           "Redis refused "

@@ -6,8 +6,8 @@ import io.distributary.base.TimeSource;
 import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.deployment.RedisDeployment;
 import io.distributary.redis.deployment.RowStates;
-import io.distributary.redis.layout.RowFormat;
 import io.distributary.redis.layout.StateFields;
+import io.distributary.redis.layout.TargetLayouts;
 import io.distributary.redis.plan.KeyChange;
 import io.distributary.redis.plan.KeyChange.Guarded;
 import io.distributary.redis.plan.KeyPlanner;
@@ -32,14 +32,14 @@ public final class ClusterDeployment implements RedisDeployment {
   private final KeyPlanner planner;
   private final RowStates rowStates;
 
-  public ClusterDeployment(SlotRouter router, int db, RowFormat format, TimeSource time) {
+  public ClusterDeployment(SlotRouter router, int db, TargetLayouts layouts, TimeSource time) {
     if (db != 0) {
       throw new SettingException(ConnectionSettings.URL, "a Cluster has only database 0");
     }
     this.router = router;
     this.state = new ShardedState(router);
     this.rowStates = new RowStates(this, db);
-    this.planner = new KeyPlanner(this, format, time);
+    this.planner = new KeyPlanner(this, layouts, time);
   }
 
   @Override
@@ -68,6 +68,11 @@ public final class ClusterDeployment implements RedisDeployment {
   @Override
   public Object askPrimary(HostAndPort primary, int db, RedisCommand command) {
     return router.connection(primary).call(command);
+  }
+
+  @Override
+  public void requireUsable() {
+    router.refresh();
   }
 
   @Override

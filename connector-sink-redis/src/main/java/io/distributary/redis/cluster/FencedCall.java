@@ -23,25 +23,27 @@ final class FencedCall {
   private FencedCall() {}
 
   /**
-   * Sends the first hash's field names once for all that have the same, since what a script costs
-   * Redis grows with the number of its arguments.
+   * Sends the first hash's field names and expiry once for all that have the same, since what a
+   * script costs Redis grows with the number of its arguments.
    *
    * @param copies the keys of the state's copies
    * @param expectations fields of the state and their texts, in turns
    */
   static RedisCommand of(List<byte[]> copies, List<String> expectations, List<KeyChange> changes) {
+    Overwrite usual =
+        (Overwrite)
+            changes.stream().filter(its -> !plainHash(its).isEmpty()).findFirst().orElse(null);
     List<Object> names =
-        changes.stream()
-            .map(FencedCall::plainHash)
-            .filter(content -> !content.isEmpty())
-            .findFirst()
-            .map(content -> List.copyOf(new EveryOther(content, 0)))
-            .orElse(List.of());
+        usual == null ? List.of() : List.copyOf(new EveryOther(usual.content(), 0));
+    long expiresAt = usual == null ? KeyChange.FOR_EVER : usual.expiresAt();
     FencedCall call = new FencedCall();
     List.of(copies, expectations, names).forEach(call::addCounted);
+    call.arguments.add(List.of(expiresAt));
     for (KeyChange change : changes) {
       List<Object> content = plainHash(change);
-      if (!content.isEmpty() && new EveryOther(content, 0).equals(names)) {
+      if (!content.isEmpty()
+          && ((Overwrite) change).expiresAt() == expiresAt
+          && new EveryOther(content, 0).equals(names)) {
         call.arguments.add(List.of(change.key(), USUAL_ROW));
         call.arguments.add(new EveryOther(content, 1));
       } else {
@@ -51,11 +53,10 @@ final class FencedCall {
     return SOURCE.call(List.of(changes.get(0).key()), call.arguments);
   }
 
-  /** The names and values, if the change leaves a hash that has no expiry and fits one command. */
+  /** The names and values, if the change leaves a hash that fits one command. */
   private static List<Object> plainHash(KeyChange change) {
     return change instanceof Overwrite overwrite
             && !overwrite.isString()
-            && overwrite.expiresAt() == KeyChange.FOR_EVER
             && overwrite.content().size() <= RedisCommand.MOST_ITEMS
         ? overwrite.content()
         : List.of();

@@ -4,6 +4,8 @@ import io.distributary.base.Choices;
 import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.TrustSetting;
+import io.distributary.sink.config.PerTable;
+import io.distributary.sink.config.SinkConfig;
 import java.time.Duration;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -24,16 +26,10 @@ public record RedisSettings(
     Login sentinelLogin,
     @Nullable SSLContext tls,
     Duration timeout,
-    ValueFormat valueFormat) {
-  static final String VALUE_FORMAT = "redis.value.format";
+    PerTable<RowSettings> tables,
+    boolean readsPlainRows) {
   public static final String SENTINEL_USER = "redis.sentinel.user";
   static final String SENTINEL_PASSWORD = "redis.sentinel.password";
-
-  /** What a {@code put} makes. */
-  public enum ValueFormat {
-    HASH,
-    JSON
-  }
 
   /** Credentials, and the setting to blame if Redis refuses them. */
   public record Login(@Nullable String user, @Nullable String password, String setting) {
@@ -50,15 +46,7 @@ public record RedisSettings(
                 + RedisUrl.SHAPES
                 + ". The database, 0 if left out, gets the sink's state and the rows of"
                 + " tables and indices.");
-    return ClientCertificate.define(TrustSetting.define(connection))
-        .define(
-            VALUE_FORMAT,
-            ConfigDef.Type.STRING,
-            Choices.text(ValueFormat.HASH),
-            Choices.of(ValueFormat.class),
-            Importance.HIGH,
-            "What a `put` makes: a `hash` with a field for each value that is not null, or one"
-                + " `json` string.")
+    return RowSettings.define(ClientCertificate.define(TrustSetting.define(connection)))
         .define(
             SENTINEL_USER,
             ConfigDef.Type.STRING,
@@ -95,7 +83,14 @@ public record RedisSettings(
             SENTINEL_PASSWORD),
         url.tls() ? TrustSetting.sslContext(config, keys) : null,
         connection.timeout(),
-        Choices.read(config, VALUE_FORMAT, ValueFormat.class));
+        RowSettings.from(config),
+        Choices.read(config, SinkConfig.INPUT_FORMAT, SinkConfig.Format.class)
+            == SinkConfig.Format.ROWS);
+  }
+
+  /** Whether some table's rows are members of a set or sorted set. */
+  public boolean writesMembers() {
+    return tables.all().stream().anyMatch(table -> table.format().hasMembers());
   }
 
   private static @Nullable String given(@Nullable String value) {

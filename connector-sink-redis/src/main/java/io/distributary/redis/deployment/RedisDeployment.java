@@ -19,6 +19,9 @@ public interface RedisDeployment extends Keyspace {
   /** How often {@link #tryToChange} is worth trying before the task backs off. */
   int TRIES_BESIDE_OTHER_TASKS = 10;
 
+  /** For validation: tries what every batch will need of the server, and changes nothing. */
+  void requireUsable();
+
   /** A token that changes when the database is wiped. */
   String identity(int db);
 
@@ -44,7 +47,7 @@ public interface RedisDeployment extends Keyspace {
   /** Writes state alone. False if it was not as expected. */
   default boolean tryToChange(List<StateChange> changes) {
     try {
-      write(List.of(), new WrittenIds(List.of(), this), changes, Map.of());
+      write(List.of(), WrittenIds.NONE, changes, Map.of());
       return true;
     } catch (StaleStateException e) {
       return false;

@@ -8,7 +8,7 @@ import io.distributary.sink.store.Target;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
-/** The names of rows' keys, and of the sink's own. They are stored, so they never change. */
+/** The names of the sink's own keys. They are stored, so they never change. */
 public final class KeyNames {
   /** What the ids of the state documents start with that say which sets of ids have a marker. */
   public static final String ID_SET_MARKERS = "id-sets/";
@@ -36,27 +36,14 @@ public final class KeyNames {
     return Integer.parseInt(target.db());
   }
 
-  /** What the keys of the target's rows start with. */
-  public static String prefix(Target target) {
-    return target.name().isEmpty() ? "" : target.name() + ":";
-  }
-
-  public static String row(Target target, String id) {
-    return target.name().isEmpty() ? id : target.name() + ":" + id;
-  }
-
-  public static int slotOfRow(Keyspace redis, Target target, String id) {
-    return redis.isCluster() ? JedisClusterCRC16.getSlot(row(target, id)) : NO_SLOT;
-  }
-
-  /** A pattern for SCAN in which the prefix stands only for itself. */
-  public static String everyRow(Target target) {
-    return prefix(target).replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
-  }
-
   /** The set of the ids that a dataset has written to the target. */
   public static byte[] writtenIds(Target target, int slot) {
     return own(slot, "ids:" + target.name());
+  }
+
+  /** The set of the templates that sinks write to a database. */
+  public static byte[] layouts() {
+    return own(NO_SLOT, "layouts");
   }
 
   /** The hash of all state documents. */

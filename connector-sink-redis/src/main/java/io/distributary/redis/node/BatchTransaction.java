@@ -110,15 +110,19 @@ final class BatchTransaction {
     List<Object> strings = new ArrayList<>();
     List<RedisCommand> afterwards = new ArrayList<>();
     for (Overwrite overwrite : overwrites) {
-      if (overwrite.isString()) {
+      if (overwrite.isString() && overwrite.expiresAt() != KeyChange.FOR_EVER) {
+        afterwards.add(
+            new RedisCommand(
+                SET, overwrite.key(), overwrite.content().get(0), "PXAT", overwrite.expiresAt()));
+      } else if (overwrite.isString()) {
         strings.add(overwrite.key());
         strings.add(overwrite.content().get(0));
       } else {
         removed.add(overwrite.key());
         afterwards.addAll(RedisCommand.wide(HSET, List.of(overwrite.key()), overwrite.content()));
-      }
-      if (overwrite.expiresAt() != KeyChange.FOR_EVER) {
-        afterwards.add(new RedisCommand(PEXPIREAT, overwrite.key(), overwrite.expiresAt()));
+        if (overwrite.expiresAt() != KeyChange.FOR_EVER) {
+          afterwards.add(new RedisCommand(PEXPIREAT, overwrite.key(), overwrite.expiresAt()));
+        }
       }
     }
     commands.addAll(RedisCommand.wide(UNLINK, List.of(), removed));

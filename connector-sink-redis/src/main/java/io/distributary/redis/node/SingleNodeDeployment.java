@@ -1,11 +1,14 @@
 package io.distributary.redis.node;
 
+import static redis.clients.jedis.Protocol.Command.EXEC;
 import static redis.clients.jedis.Protocol.Command.GET;
 import static redis.clients.jedis.Protocol.Command.HGET;
 import static redis.clients.jedis.Protocol.Command.HGETALL;
+import static redis.clients.jedis.Protocol.Command.MULTI;
 import static redis.clients.jedis.Protocol.Command.SELECT;
 import static redis.clients.jedis.Protocol.Command.SET;
 import static redis.clients.jedis.Protocol.Command.TOUCH;
+import static redis.clients.jedis.Protocol.Command.TYPE;
 import static redis.clients.jedis.Protocol.Command.UNWATCH;
 import static redis.clients.jedis.Protocol.Command.WATCH;
 
@@ -19,8 +22,8 @@ import io.distributary.redis.client.Replies;
 import io.distributary.redis.deployment.RedisDeployment;
 import io.distributary.redis.deployment.RowStates;
 import io.distributary.redis.layout.KeyNames;
-import io.distributary.redis.layout.RowFormat;
 import io.distributary.redis.layout.StateFields;
+import io.distributary.redis.layout.TargetLayouts;
 import io.distributary.redis.plan.AllOrNothingCall;
 import io.distributary.redis.plan.KeyChange;
 import io.distributary.redis.plan.KeyPlanner;
@@ -54,10 +57,10 @@ public final class SingleNodeDeployment implements RedisDeployment {
   private long lowestMissingDb = Long.MAX_VALUE;
 
   public SingleNodeDeployment(
-      RedisConnection connection, int home, RowFormat format, TimeSource time) {
+      RedisConnection connection, int home, TargetLayouts layouts, TimeSource time) {
     this.connection = connection;
     this.home = home;
-    this.planner = new KeyPlanner(this, format, time);
+    this.planner = new KeyPlanner(this, layouts, time);
     this.rowStates = new RowStates(this, home);
     if (home != 0 && !select(home)) {
       throw new SettingException(ConnectionSettings.URL, "this Redis has no database " + home);
@@ -129,6 +132,20 @@ public final class SingleNodeDeployment implements RedisDeployment {
 
   private void loadScripts(List<RedisCommand> commands) {
     RedisCommand.scriptLoads(commands).forEach(connection::call);
+  }
+
+  /** A proxy may call itself standalone and have shards. Then a transaction keeps to one slot. */
+  @Override
+  public void requireUsable() {
+    List<RedisCommand> acrossSlots =
+        List.of(
+            new RedisCommand(MULTI),
+            new RedisCommand(TYPE, KeyNames.layouts()),
+            new RedisCommand(TYPE, STATE),
+            new RedisCommand(TYPE, KeyNames.identity()),
+            new RedisCommand(EXEC));
+    Object executed = connection.call(acrossSlots).get(acrossSlots.size() - 1);
+    Replies.checked(acrossSlots.subList(1, acrossSlots.size()), Replies.list(executed));
   }
 
   @Override
@@ -245,9 +262,9 @@ public final class SingleNodeDeployment implements RedisDeployment {
     List<StateChange> reversed =
         changes.stream().map(c -> new StateChange(c.id(), c.replacement(), c.expected())).toList();
     if (StateFields.areDue(reversed, watch(reversed), false)) {
-      WrittenIds none = new WrittenIds(List.of(), this);
       List<RedisCommand> commands =
-          new BatchTransaction(home, List.of(), none, rowStates.edits(reversed), reversed)
+          new BatchTransaction(
+                  home, List.of(), WrittenIds.NONE, rowStates.edits(reversed), reversed)
               .commands();
       loadScripts(commands);
       connection.call(commands);

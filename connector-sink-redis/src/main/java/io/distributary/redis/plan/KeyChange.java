@@ -68,7 +68,10 @@ public sealed interface KeyChange {
   /** What a key must hold. The kinds are those of {@code guards.lua}. */
   record Guard(String kind, String field, Object value) {
     public static final Guard ANYTHING = new Guard("any", "", "");
-    public static final Guard HASH_OR_NOTHING = new Guard("hash", "", "");
+
+    public static Guard typeOrNothing(String type) {
+      return new Guard(type, "", "");
+    }
 
     public static Guard string(byte[] value) {
       return new Guard("string", "", value);

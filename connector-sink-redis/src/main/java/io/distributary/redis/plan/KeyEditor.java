@@ -7,7 +7,6 @@ import static redis.clients.jedis.Protocol.Command.PEXPIREAT;
 import static redis.clients.jedis.Protocol.Command.SET;
 import static redis.clients.jedis.Protocol.Command.UNLINK;
 
-import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
@@ -15,32 +14,37 @@ import io.distributary.protocol.Expiry;
 import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
 import io.distributary.redis.client.RedisCommand;
+import io.distributary.redis.config.RowSettings.ValueFormat;
 import io.distributary.redis.layout.RowFormat;
 import io.distributary.redis.plan.KeyChange.Guard;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.commands.ProtocolCommand;
 
 /**
  * Turns the writes to one key into commands. It follows the key's type from write to write, so that
  * what Redis would refuse is known before anything is sent.
+ *
+ * <p>It does not know when an edit empties the key. So the engine ends a batch between two edits
+ * that need different types.
  */
 final class KeyEditor {
-  /** Also stands for a missing key: a hash is gone once its last field is. */
-  static final String HASH = "hash";
-
   static final String STRING = "string";
   static final String NONE = "none";
+  private static final String HASH = "hash";
+  private static final String UNSORTED = "set";
+  private static final String SORTED = "zset";
 
   private final byte[] key;
-  private final RowFormat format;
-  private final TimeSource time;
-  private final List<RedisCommand> commands = new ArrayList<>();
+  private final long nowMs;
+  private final List<RedisCommand> commands = new ArrayList<>(2);
   private String type;
   private byte @Nullable [] string;
+  private @Nullable MemberEdits rows;
   private boolean replaced;
   private Guard guard = Guard.ANYTHING;
 
@@ -49,15 +53,15 @@ final class KeyEditor {
    *
    * @param string the key's value, if it is a string that gets patched
    */
-  KeyEditor(byte[] key, RowFormat format, TimeSource time, String type, byte @Nullable [] string) {
-    this.time = time;
+  KeyEditor(byte[] key, long nowMs, String type, byte @Nullable [] string) {
     this.key = key;
-    this.format = format;
+    this.nowMs = nowMs;
     this.type = type;
     this.string = string;
   }
 
   List<RedisCommand> commands() {
+    endRows();
     return commands;
   }
 
@@ -71,33 +75,82 @@ final class KeyEditor {
    *
    * @throws BadRecordException having added none
    */
-  void apply(Write write) {
-    if (write.overwrites()) {
-      overwrite(write);
+  void apply(Write write, RowFormat format) {
+    if (format.layout().collection() != null) {
+      editRow(write, format);
+      return;
+    }
+    endRows();
+    if (write.entity() instanceof Entity.Members members) {
+      editMembers(write.action(), members);
+    } else if (write.overwrites()) {
+      overwrite(write, format);
     } else if (write.action() == Action.PATCH && string != null) {
       patchJson(string, (Row) write.entity());
     } else if (write.action() != Action.EXPIRE) {
-      editHash(write);
+      editHash(write, format);
     }
-    if (write.expiry() instanceof Expiry.At at) {
-      if (at.epochMs() <= time.nowMs()) {
-        become(HASH, null, new RedisCommand(UNLINK, key));
+    Expiry expiry = format.expiry(write, nowMs);
+    if (expiry instanceof Expiry.At at) {
+      if (at.epochMs() <= nowMs) {
+        become(NONE, null, new RedisCommand(UNLINK, key));
       } else {
         commands.add(new RedisCommand(PEXPIREAT, key, at.epochMs()));
       }
-    } else if (write.expiry() != null) {
+    } else if (expiry != null) {
       commands.add(new RedisCommand(PERSIST, key));
     }
   }
 
-  private void overwrite(Write write) {
+  /** For a row that is a member. */
+  private void editRow(Write write, RowFormat format) {
+    boolean sorted = format.layout().collection() == ValueFormat.ZSET;
+    String needed = sorted ? SORTED : UNSORTED;
+    if (write.expiry() instanceof Expiry.At) {
+      throw new BadRecordException("the row is a member of a set, and so cannot expire");
+    }
+    if (write.action() == Action.PATCH && !format.givesScore((Row) write.entity())) {
+      return;
+    }
+    Double score = format.score(write);
+    if (score == null && !type.equals(needed) && !type.equals(NONE)) {
+      return;
+    }
+    require(needed, write.action());
+    if (rows == null || rows.isSorted() != sorted) {
+      endRows();
+      rows = new MemberEdits(sorted);
+    }
+    rows.put(format.layout().member(Objects.requireNonNull(write.id())), score);
+  }
+
+  private void endRows() {
+    if (rows != null) {
+      commands.addAll(rows.commands(key));
+      rows = null;
+    }
+  }
+
+  private void editMembers(Action action, Entity.Members members) {
+    boolean sorted = action == Action.ZADD || action == Action.ZREM;
+    if (members.replaces()) {
+      become(NONE, null, new RedisCommand(UNLINK, key));
+    }
+    require(sorted ? SORTED : UNSORTED, action);
+    boolean adds = action == Action.SADD || action == Action.ZADD;
+    MemberEdits edits = new MemberEdits(sorted);
+    members.scores().forEach((member, score) -> edits.put(member, adds ? score : null));
+    commands.addAll(edits.commands(key));
+  }
+
+  private void overwrite(Write write, RowFormat format) {
     Value value = format.string(write);
     if (value != null) {
       byte[] text = value.utf8();
       become(STRING, text, new RedisCommand(SET, key, text));
     } else {
       List<Object> fields = write.entity() instanceof Row row ? format.fields(row) : List.of();
-      become(HASH, null, new RedisCommand(UNLINK, key));
+      become(fields.isEmpty() ? NONE : HASH, null, new RedisCommand(UNLINK, key));
       add(HSET, fields);
     }
   }
@@ -106,7 +159,9 @@ final class KeyEditor {
     Map<String, Value> fields = fieldsOf(json);
     fields.putAll(patch.toMap());
     byte[] patched = Value.of(fields).utf8();
-    relyOn(Guard.string(json));
+    if (!replaced) {
+      guard = Guard.string(json);
+    }
     // XX: by Redis's clock, an expiry earlier in the batch may have removed the key.
     become(STRING, patched, new RedisCommand(SET, key, patched, "XX", "KEEPTTL"));
   }
@@ -124,31 +179,33 @@ final class KeyEditor {
         "patch needs a hash or a JSON object, but the key holds another string (WRONGTYPE)");
   }
 
-  private void editHash(Write write) {
-    if (!type.equals(HASH)) {
-      throw new BadRecordException(
-          write.action().text() + " needs a hash, but the key holds a " + type + " (WRONGTYPE)");
-    }
+  private void editHash(Write write, RowFormat format) {
+    List<Object> fields = write.entity() instanceof Row row ? format.fields(row) : List.of();
+    require(HASH, write.action());
     if (write.entity() instanceof Row row) {
       // Removing first could empty the hash, which would take its expiry with it.
-      add(
-          write.action() == Action.PATCH ? AllOrNothingCall.HSET_IF_EXISTS : HSET,
-          format.fields(row));
+      add(write.action() == Action.PATCH ? AllOrNothingCall.HSET_IF_EXISTS : HSET, fields);
       add(HDEL, RowFormat.nullFields(row));
     } else {
       add(HDEL, ((Entity.FieldNames) write.entity()).names());
     }
-    relyOn(Guard.HASH_OR_NOTHING);
+  }
+
+  /** From here on the key has this type, or is missing. */
+  private void require(String needed, Action action) {
+    if (!type.equals(needed) && !type.equals(NONE)) {
+      throw new BadRecordException(
+          "%s needs a %s, but the key holds a %s (WRONGTYPE)"
+              .formatted(action.text(), needed, type));
+    }
+    if (!replaced && guard.equals(Guard.ANYTHING)) {
+      guard = Guard.typeOrNothing(needed);
+    }
+    type = needed;
   }
 
   private void add(ProtocolCommand name, List<?> items) {
     commands.addAll(RedisCommand.wide(name, List.of(key), items));
-  }
-
-  private void relyOn(Guard stored) {
-    if (!replaced) {
-      guard = stored;
-    }
   }
 
   private void become(String newType, byte @Nullable [] newString, RedisCommand command) {

@@ -7,6 +7,7 @@ import static redis.clients.jedis.Protocol.Command.TYPE;
 import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
+import io.distributary.protocol.Entity;
 import io.distributary.protocol.Expiry;
 import io.distributary.protocol.Row;
 import io.distributary.protocol.Value;
@@ -15,6 +16,7 @@ import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.client.Replies;
 import io.distributary.redis.layout.KeyNames;
 import io.distributary.redis.layout.RowFormat;
+import io.distributary.redis.layout.TargetLayouts;
 import io.distributary.redis.plan.KeyChange.Guarded;
 import io.distributary.redis.plan.KeyChange.Overwrite;
 import io.distributary.sink.store.RejectedWritesException;
@@ -29,17 +31,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a batch into one change for each key, and finds its bad records. It only reads. */
 public final class KeyPlanner {
   private final Keyspace redis;
-  private final RowFormat format;
+  private final TargetLayouts layouts;
   private final TimeSource time;
 
-  public KeyPlanner(Keyspace redis, RowFormat format, TimeSource time) {
+  public KeyPlanner(Keyspace redis, TargetLayouts layouts, TimeSource time) {
     this.time = time;
     this.redis = redis;
-    this.format = format;
+    this.layouts = layouts;
   }
 
   /** One key's writes, in order, and what the key held before them where that matters. */
@@ -47,6 +50,7 @@ public final class KeyPlanner {
     final byte[] key;
     final List<Write> writes = new ArrayList<>(1);
     boolean onlyOverwrites = true;
+    boolean startsAfresh;
     Object storedType = Replies.NIL;
     Object storedString = Replies.NIL;
 
@@ -66,23 +70,27 @@ public final class KeyPlanner {
    * @throws RejectedWritesException with the bad records in the batch's order
    */
   public List<KeyChange> plan(List<Write> writes) {
+    long nowMs = time.nowMs();
     if (overwriteDifferentRows(writes)) {
       try {
         List<KeyChange> changes = new ArrayList<>(writes.size());
-        writes.forEach(write -> changes.add(outcome(write)));
+        writes.forEach(write -> changes.add(outcome(write, nowMs)));
         return changes;
       } catch (BadRecordException e) {
         // Planning key by key, below, finds every write that is at fault.
       }
     }
-    return planByKey(writes);
+    return planByKey(ScorePatches.ofExistingRows(writes, layouts, redis), nowMs);
   }
 
   /** True of the usual batch, which then needs no grouping. */
-  private static boolean overwriteDifferentRows(List<Write> writes) {
+  private boolean overwriteDifferentRows(List<Write> writes) {
+    if (writes.isEmpty() || layouts.of(writes.get(0).target()).layout().collection() != null) {
+      return writes.isEmpty();
+    }
     Set<String> ids = new HashSet<>(2 * writes.size());
     for (Write write : writes) {
-      if (!write.overwrites()
+      if (!leavesStringOrHash(write)
           || !write.target().equals(writes.get(0).target())
           || !ids.add(write.id())) {
         return false;
@@ -91,7 +99,11 @@ public final class KeyPlanner {
     return true;
   }
 
-  private List<KeyChange> planByKey(List<Write> writes) {
+  private static boolean leavesStringOrHash(Write write) {
+    return write.overwrites() && !(write.entity() instanceof Entity.Members);
+  }
+
+  private List<KeyChange> planByKey(List<Write> writes, long nowMs) {
     IdentityHashMap<Write, String> refused = new IdentityHashMap<>();
     List<KeyChange> changes = new ArrayList<>(writes.size());
     byKey(writes, refused)
@@ -99,7 +111,7 @@ public final class KeyPlanner {
             (db, keys) -> {
               lookUp(db, keys.values());
               for (KeyWrites key : keys.values()) {
-                changes.add(change(db, key, refused));
+                changes.add(change(db, key, nowMs, refused));
               }
             });
     if (!refused.isEmpty()) {
@@ -117,8 +129,9 @@ public final class KeyPlanner {
    *
    * @throws BadRecordException if it cannot be written
    */
-  Overwrite outcome(Write overwrite) {
-    return overwrite(db(overwrite), key(overwrite).getBytes(UTF_8), overwrite);
+  Overwrite outcome(Write overwrite, long nowMs) {
+    byte[] key = key(overwrite, layouts.of(overwrite.target())).getBytes(UTF_8);
+    return overwrite(db(overwrite), key, overwrite, nowMs);
   }
 
   private Map<Integer, Map<String, KeyWrites>> byKey(
@@ -126,19 +139,22 @@ public final class KeyPlanner {
     Map<Integer, Map<String, KeyWrites>> databases = new LinkedHashMap<>();
     for (Write write : writes) {
       try {
-        String name = key(write);
+        RowFormat format = layouts.of(write.target());
+        String name = key(write, format);
+        boolean replacesKey = format.replacesKey(write);
         KeyWrites key =
             databases
                 .computeIfAbsent(db(write), db -> new LinkedHashMap<>())
                 .computeIfAbsent(name, KeyWrites::new);
-        if (write.overwrites() && redis.isCluster() && !startsAfresh(key)) {
+        if (replacesKey && redis.isCluster() && !key.startsAfresh) {
           // A Cluster may get the batch twice. The earlier edits would then meet what this
           // overwrite left, and could be refused for its type, so they are left out.
           key.writes.clear();
           key.onlyOverwrites = true;
         }
+        key.startsAfresh |= key.writes.isEmpty() && replacesKey;
         key.writes.add(write);
-        key.onlyOverwrites &= write.overwrites();
+        key.onlyOverwrites &= replacesKey && leavesStringOrHash(write);
       } catch (BadRecordException e) {
         refused.put(write, String.valueOf(e.getMessage()));
       }
@@ -146,11 +162,7 @@ public final class KeyPlanner {
     return databases;
   }
 
-  private static boolean startsAfresh(KeyWrites key) {
-    return key.writes.isEmpty() || key.writes.get(0).overwrites();
-  }
-
-  private int db(Write write) {
+  int db(Write write) {
     int db = KeyNames.db(write.target());
     if (!redis.hasDatabase(db)) {
       throw redis.missingDatabase(db);
@@ -158,8 +170,12 @@ public final class KeyPlanner {
     return db;
   }
 
-  private static String key(Write write) {
-    String key = KeyNames.row(write.target(), Objects.requireNonNull(write.id()));
+  static String key(Write write, RowFormat format) {
+    String misfit = format.layout().misfit(write.key());
+    if (misfit != null) {
+      throw new BadRecordException("redis.key does not fit: " + misfit);
+    }
+    String key = format.layout().key(Objects.requireNonNull(write.id()));
     if (key.startsWith(Keyspace.OWN_PREFIX)) {
       throw new BadRecordException(
           "keys that start with " + Keyspace.OWN_PREFIX + " are the sink's");
@@ -168,8 +184,7 @@ public final class KeyPlanner {
   }
 
   private void lookUp(int db, Collection<KeyWrites> keys) {
-    List<KeyWrites> edited =
-        keys.stream().filter(key -> !key.onlyOverwrites && !startsAfresh(key)).toList();
+    List<KeyWrites> edited = keys.stream().filter(key -> !key.startsAfresh).toList();
     List<Object> types =
         redis.ask(db, edited.stream().map(k -> new RedisCommand(TYPE, k.key)).toList());
     for (int at = 0; at < edited.size(); at++) {
@@ -188,12 +203,13 @@ public final class KeyPlanner {
     }
   }
 
-  private KeyChange change(int db, KeyWrites key, IdentityHashMap<Write, String> refused) {
+  private KeyChange change(
+      int db, KeyWrites key, long nowMs, IdentityHashMap<Write, String> refused) {
     if (key.onlyOverwrites) {
       try {
-        Overwrite last = overwrite(db, key.key, key.writes.get(0));
+        Overwrite last = overwrite(db, key.key, key.writes.get(0), nowMs);
         for (int at = 1; at < key.writes.size(); at++) {
-          last = overwrite(db, key.key, key.writes.get(at));
+          last = overwrite(db, key.key, key.writes.get(at), nowMs);
         }
         return last;
       } catch (BadRecordException e) {
@@ -202,15 +218,10 @@ public final class KeyPlanner {
     }
     String type = Objects.requireNonNullElse(Replies.textOrNull(key.storedType), KeyEditor.NONE);
     KeyEditor editor =
-        new KeyEditor(
-            key.key,
-            format,
-            time,
-            type.equals(KeyEditor.NONE) ? KeyEditor.HASH : type,
-            key.storedString instanceof byte[] text ? text : null);
+        new KeyEditor(key.key, nowMs, type, key.storedString instanceof byte[] text ? text : null);
     for (Write write : key.writes) {
       try {
-        editor.apply(write);
+        editor.apply(write, layouts.of(write.target()));
       } catch (BadRecordException e) {
         refused.put(write, String.valueOf(e.getMessage()));
       }
@@ -218,10 +229,14 @@ public final class KeyPlanner {
     return new Guarded(db, key.key, editor.guard(), editor.commands(), key.writes);
   }
 
-  private Overwrite overwrite(int db, byte[] key, Write write) {
-    // SET refuses an expiry of 0, which is as much in the past as 1.
-    long expiresAt =
-        write.expiry() instanceof Expiry.At at ? Math.max(1, at.epochMs()) : KeyChange.FOR_EVER;
+  /** SET refuses an expiry of 0, which is as much in the past as 1. */
+  static long expiresAt(@Nullable Expiry expiry) {
+    return expiry instanceof Expiry.At at ? Math.max(1, at.epochMs()) : KeyChange.FOR_EVER;
+  }
+
+  private Overwrite overwrite(int db, byte[] key, Write write, long nowMs) {
+    RowFormat format = layouts.of(write.target());
+    long expiresAt = expiresAt(format.expiry(write, nowMs));
     Value string = format.string(write);
     if (string != null) {
       return new Overwrite(db, key, true, List.of(RedisCommand.textOf(string)), expiresAt);

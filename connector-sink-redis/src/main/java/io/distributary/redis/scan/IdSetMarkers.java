@@ -2,6 +2,7 @@ package io.distributary.redis.scan;
 
 import static redis.clients.jedis.Protocol.Command.EXISTS;
 import static redis.clients.jedis.Protocol.Command.SADD;
+import static redis.clients.jedis.Protocol.Command.UNLINK;
 
 import io.distributary.redis.client.Keyspace;
 import io.distributary.redis.client.RedisCommand;
@@ -68,6 +69,19 @@ public final class IdSetMarkers {
         }
       }
       due = contended;
+    }
+  }
+
+  /** Removes the sets of a target that is done with. A writer that returns starts new ones. */
+  public void removeSets(Target target) {
+    StateDocument note = redis.read(List.of(id(target))).get(id(target));
+    Set<Integer> slots = notedSlots(target);
+    if (note != null && redis.tryToChange(List.of(new StateChange(id(target), note, null)))) {
+      redis.call(
+          KeyNames.db(target),
+          slots.stream()
+              .map(slot -> new RedisCommand(UNLINK, KeyNames.writtenIds(target, slot)))
+              .toList());
     }
   }
 

@@ -12,6 +12,8 @@ final class ScanCursors<T> {
   /** Keeps Redis busy for about a millisecond. */
   static final int STEP = 1_000;
 
+  static final int SETS_AT_ONCE = 64;
+
   private static final String START = "0";
 
   record Cursor<T>(T source, String position) {}

@@ -9,7 +9,9 @@ import io.distributary.redis.client.Keyspace;
 import io.distributary.redis.client.LuaScript;
 import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.client.Replies;
+import io.distributary.redis.layout.KeyLayout;
 import io.distributary.redis.layout.KeyNames;
+import io.distributary.redis.plan.KeyComparison;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
@@ -25,21 +27,22 @@ import java.util.stream.Collectors;
  * complete when Redis has lost a set of ids and kept keys that the set may have named.
  */
 public final class WrittenIdScan implements RowScan {
-  private static final int SETS_AT_ONCE = 64;
   private static final LuaScript UNLISTED = new LuaScript(LuaScript.ONE_SLOT, "unlisted.lua");
 
   private final Keyspace redis;
   private final IdSetMarkers markers;
   private final Target target;
+  private final KeyLayout layout;
   private final int db;
   private final ScanCursors<Integer> sets;
   private final Set<Integer> noted;
   private final Set<Integer> marked = new HashSet<>();
 
-  public WrittenIdScan(Keyspace redis, IdSetMarkers markers, Target target) {
+  public WrittenIdScan(Keyspace redis, IdSetMarkers markers, Target target, KeyLayout layout) {
     this.redis = redis;
     this.markers = markers;
     this.target = target;
+    this.layout = layout;
     this.db = KeyNames.db(target);
     this.sets = new ScanCursors<>(redis.slots());
     this.noted = markers.notedSlots(target);
@@ -62,7 +65,7 @@ public final class WrittenIdScan implements RowScan {
   private List<RowName> nextIds() {
     List<RowName> rows = new ArrayList<>();
     while (rows.isEmpty() && !sets.areDone()) {
-      List<ScanCursors.Cursor<Integer>> cursors = sets.take(SETS_AT_ONCE);
+      List<ScanCursors.Cursor<Integer>> cursors = sets.take(ScanCursors.SETS_AT_ONCE);
       List<Object> replies = redis.call(db, cursors.stream().map(this::step).toList());
       for (int at = 0; at < cursors.size(); at++) {
         for (Object member : sets.advance(cursors.get(at), replies.get(at))) {
@@ -108,11 +111,13 @@ public final class WrittenIdScan implements RowScan {
           "in database " + db,
           "Flush that database to rebuild it, or set this to keep to leave stale keys there");
     }
-    RowScan keys = new PrefixScan(redis, target);
+    RowScan keys = new LayoutScan(redis, target, layout);
     for (List<RowName> page = keys.nextPage(); !page.isEmpty(); page = keys.nextPage()) {
       if (hasUnlistedKey(page, lost)) {
         throw refusal(
-            "under " + KeyNames.prefix(target),
+            layout instanceof KeyLayout.Prefixed its
+                ? "under " + its.prefix()
+                : "as " + target.name(),
             "Set this to replace to remove every key there that the source lacks, or delete those"
                 + " keys yourself and restart the task");
       }
@@ -124,7 +129,7 @@ public final class WrittenIdScan implements RowScan {
     List<RedisCommand> questions = new ArrayList<>();
     page.stream()
         .map(RowName::id)
-        .collect(Collectors.groupingBy(id -> KeyNames.slotOfRow(redis, target, id)))
+        .collect(Collectors.groupingBy(id -> layout.slot(redis, id)))
         .forEach(
             (slot, ids) -> {
               if (slots.contains(slot)) {
@@ -135,12 +140,16 @@ public final class WrittenIdScan implements RowScan {
     List<RedisCommand> stillThere =
         redis.call(db, questions).stream()
             .flatMap(reply -> Replies.list(reply).stream())
-            .map(
-                id ->
-                    new RedisCommand(
-                        EXISTS, KeyNames.row(target, Replies.text(id)).getBytes(UTF_8)))
+            .map(id -> existence(Replies.text(id)))
             .toList();
-    return redis.call(db, stillThere).contains(1L);
+    return redis.ask(db, stillThere).stream().anyMatch(its -> KeyComparison.scoreIn(its) != null);
+  }
+
+  /** Its reply reads as that of a question for a member. */
+  private RedisCommand existence(String id) {
+    return layout.collection() == null
+        ? new RedisCommand(EXISTS, layout.key(id).getBytes(UTF_8))
+        : KeyComparison.memberQuestion(layout, id);
   }
 
   private RedisCommand unlisted(int slot, List<?> members) {

@@ -37,11 +37,6 @@ public final class TargetFormat {
     return format != null && (!format.usesTable() || format.literals().equals(List.of("", "")));
   }
 
-  /** Whether the sink's own setting does. */
-  public boolean merges() {
-    return merges(new SourceLocation(io.distributary.protocol.Location.StoreKind.MYSQL, "", ""));
-  }
-
   public boolean isSetAnywhere() {
     return tables.all().stream().anyMatch(table -> table.targetFormat() != null);
   }

@@ -1,7 +1,6 @@
 package io.distributary.sink.replica;
 
 import io.distributary.base.TimeSource;
-import io.distributary.protocol.Action;
 import io.distributary.protocol.Location;
 import io.distributary.sink.lifecycle.ReplicaEffect;
 import io.distributary.sink.lifecycle.ReplicaEffect.ReadFrom;
@@ -18,7 +17,6 @@ import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.Store;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,7 +38,7 @@ final class WriteBatch {
   private final TargetRegistry targets;
   private final MergingWriter merging;
   private final BadRecords badRecords;
-  private final Set<String> editedRedisKeys = new HashSet<>();
+  private final RedisKeyEdits redisEdits = new RedisKeyEdits();
   private List<PendingRecord> records = new ArrayList<>();
   private boolean hasWrites;
   private boolean isInCut;
@@ -63,21 +61,17 @@ final class WriteBatch {
     hasWrites |= !record.writes().isEmpty();
     if (record.route != null && record.route.target().holds() == Location.StoreKind.REDIS) {
       for (Write write : record.writes()) {
-        if ((write.action() == Action.PATCH || write.action() == Action.EXPIRE)
-            && !store.writesAtomically()) {
-          editedRedisKeys.add(write.id());
+        if (!write.overwrites()) {
+          redisEdits.note(write, !store.writesAtomically());
         }
       }
     }
     return record.outcome() != Outcome.REJECTED || badRecords.areTolerated();
   }
 
-  /**
-   * Whether the write must wait for the next batch. Without transactions a batch may apply twice,
-   * and an edit that found no key would then find the one that this write creates.
-   */
+  /** Whether the write must wait for the next batch. */
   boolean mustEndBefore(Write write) {
-    return write.action() == Action.HSET && editedRedisKeys.contains(write.id());
+    return redisEdits.mustEndBefore(write);
   }
 
   boolean hasWrites() {
@@ -95,7 +89,7 @@ final class WriteBatch {
 
   void discard() {
     hasWrites = false;
-    editedRedisKeys.clear();
+    redisEdits.clear();
     records = new ArrayList<>();
   }
 

@@ -64,6 +64,13 @@ public abstract class SinkContract {
   }
 
   @Nested
+  class Columns extends ColumnCases {
+    Columns() {
+      super(SinkContract.this);
+    }
+  }
+
+  @Nested
   class Producers extends ProducerCases {
     Producers() {
       super(SinkContract.this);
