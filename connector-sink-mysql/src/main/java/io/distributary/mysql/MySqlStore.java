@@ -264,7 +264,14 @@ final class MySqlStore implements Store {
   @Override
   public void write(List<Write> writes, List<StateChange> changes) {
     Map<Target, TableIdentities.Use> uses = TableWriter.uses(writes);
-    session.run("prepare the replica's tables", connection -> prepare(connection, uses.keySet()));
+    session.run(
+        "prepare the replica's tables",
+        connection -> {
+          prepare(connection, uses.keySet());
+          for (Target target : StagingSchemas.gettingSets(writes, uses.keySet())) {
+            stagingSchemas.allowSets(connection, tableOf(target), stagingFormat(target));
+          }
+        });
     Map<Boolean, List<StateChange>> byAbsence =
         changes.stream()
             .collect(groupingBy(change -> change.expected() == null && change.onlyCompares()));

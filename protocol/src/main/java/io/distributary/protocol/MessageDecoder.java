@@ -223,7 +223,7 @@ public final class MessageDecoder {
   private static void checkCompanions(
       Action action, @Nullable Origin origin, @Nullable Expiry expiry) {
     switch (action) {
-      case PUT, PATCH, INSERT, REPLACE, UPDATE, SET, HSET -> {}
+      case PUT, PATCH, INSERT, REPLACE, UPDATE, SET, HSET, SADD, ZADD -> {}
       case EXPIRE -> {
         if (expiry == null) {
           throw new BadRecordException("expire needs expire_at or ttl_ms");

@@ -114,7 +114,7 @@ public final class StagingTable {
     if (one == null || other == null) {
       return one == null && other == null;
     }
-    return one.isString() == other.isString()
+    return one.type().equals(other.type())
         && Objects.equals(one.expireAt(), other.expireAt())
         && SameJson.test(one.value(), other.value());
   }
@@ -143,12 +143,9 @@ public final class StagingTable {
 
   private StagedRow rowOf(ResultSet row) throws SQLException {
     if (format.holds() == StoreKind.ES) {
-      return new StagedRow(false, json(row.getBytes(2)), null);
+      return new StagedRow(Staging.HASH, json(row.getBytes(2)), null);
     }
-    return new StagedRow(
-        row.getString(2).equals(Staging.STRING),
-        json(row.getBytes(3)),
-        row.getObject(4, Long.class));
+    return new StagedRow(row.getString(2), json(row.getBytes(3)), row.getObject(4, Long.class));
   }
 
   /** A row that was damaged by hand differs from every write, and can be overwritten. */
