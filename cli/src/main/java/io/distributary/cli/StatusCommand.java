@@ -31,6 +31,15 @@ final class StatusCommand extends InstallationCommand {
       description = "The delay past which something is late (default ${DEFAULT-VALUE}).")
   int maxDelay = 60;
 
+  @Option(
+      names = "--filter",
+      paramLabel = "TEXT",
+      description = "Only the lines whose connector or topic has this text.")
+  String filter = "";
+
+  @Option(names = "--problems", description = "Only the lines that are not ok.")
+  boolean problemsOnly;
+
   @Option(names = "--serve", description = "Serve a read-only page on loopback, until Ctrl-C.")
   boolean serve;
 
@@ -50,7 +59,7 @@ final class StatusCommand extends InstallationCommand {
     }
     StatusCollector inspector =
         new StatusCollector(installation(), seconds("--max-delay", maxDelay));
-    StatusReport report = inspector.inspect();
+    StatusReport report = look(inspector);
     if (serve) {
       serve(inspector, report);
     }
@@ -70,13 +79,23 @@ final class StatusCommand extends InstallationCommand {
       while (true) {
         Thread.sleep(pause.toMillis());
         try {
-          page.show(inspector.inspect());
+          page.show(look(inspector));
         } catch (UsageException e) {
           // Such as a connector that was asked for by name and has been deleted since.
           page.show(StatusReport.of(e));
         }
       }
     }
+  }
+
+  private StatusReport look(StatusCollector inspector) {
+    StatusReport whole = inspector.inspect();
+    if (whole.problems().isEmpty()
+        && !filter.isBlank()
+        && whole.filtered(filter, false).lines().findAny().isEmpty()) {
+      throw new UsageException("No connector or topic has the text of --filter");
+    }
+    return whole.filtered(filter, problemsOnly);
   }
 
   private StatusPage listen() {

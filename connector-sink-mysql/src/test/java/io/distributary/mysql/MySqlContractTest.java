@@ -1,6 +1,7 @@
 package io.distributary.mysql;
 
 import static io.distributary.mysql.SharedMySqlServer.MYSQL;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.sandbox.MySqlServer;
 import io.distributary.sink.StoreSinkConnector;
@@ -59,6 +60,15 @@ class MySqlContractTest extends SinkContract {
   @Override
   protected void wipe(String table) {
     MYSQL.execute("DROP TABLE contract." + table);
+  }
+
+  @Override
+  protected void killOpenTransactions() {
+    List<List<String>> open =
+        MYSQL.query(
+            "SELECT ID FROM information_schema.PROCESSLIST WHERE DB = 'contract' AND ID <> CONNECTION_ID()");
+    assertThat(open).isNotEmpty();
+    open.forEach(id -> MYSQL.execute("KILL " + id.get(0)));
   }
 
   @Override

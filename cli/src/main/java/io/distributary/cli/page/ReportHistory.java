@@ -3,6 +3,7 @@ package io.distributary.cli.page;
 import io.distributary.cli.status.StatusReport;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +33,7 @@ final class ReportHistory {
         (connector, own) -> {
           Long delayMs =
               own.stream()
-                  .map(StatusReport.Line::delayMs)
+                  .map(line -> line.idle() ? Long.valueOf(0) : line.delayMs())
                   .filter(Objects::nonNull)
                   .max(Long::compare)
                   .orElse(null);
@@ -50,19 +51,31 @@ final class ReportHistory {
   /** Null where the counts cannot be compared, so that an outage or a reset draws no spike. */
   private static @Nullable Double rate(
       List<StatusReport.Line> before, List<StatusReport.Line> now, long ms) {
-    List<Long> earlier = counts(before);
-    List<Long> later = counts(now);
-    long added = sum(later) - sum(earlier);
-    return later.isEmpty() || later.size() != earlier.size() || added < 0 || ms <= 0
-        ? null
-        : added * 1000.0 / ms;
+    Map<String, Long> earlier = counts(before);
+    Map<String, Long> later = counts(now);
+    if (later.isEmpty() || !later.keySet().equals(earlier.keySet()) || ms <= 0) {
+      return null;
+    }
+    long added = 0;
+    for (StatusReport.Line line : now) {
+      long its = later.getOrDefault(line.topic(), 0L) - earlier.getOrDefault(line.topic(), 0L);
+      if (its < 0) {
+        return null;
+      }
+      added += line.idle() ? 0 : its;
+    }
+    return added * 1000.0 / ms;
   }
 
-  private static List<Long> counts(List<StatusReport.Line> lines) {
-    return lines.stream().map(StatusReport.Line::records).filter(Objects::nonNull).toList();
-  }
-
-  private static long sum(List<Long> counts) {
-    return counts.stream().mapToLong(Long::longValue).sum();
+  /** By topic. */
+  private static Map<String, Long> counts(List<StatusReport.Line> lines) {
+    Map<String, Long> counts = new HashMap<>();
+    for (StatusReport.Line line : lines) {
+      Long records = line.records();
+      if (records != null) {
+        counts.put(String.valueOf(line.topic()), records);
+      }
+    }
+    return counts;
   }
 }

@@ -97,14 +97,17 @@ final class KafkaLogs implements AutoCloseable {
         });
   }
 
-  /** For each partition that has one, the time of its first record from the given time on. */
-  Map<TopicPartition, Long> firstTimesFrom(Map<TopicPartition, Long> times) {
+  /** For each partition that has one, its first record from the given time on. */
+  Map<TopicPartition, ListOffsetsResultInfo> firstRecordsFrom(Map<TopicPartition, Long> times) {
     return answer(
         admin -> {
-          Map<TopicPartition, Long> first = new HashMap<>();
-          offsets(admin, times.keySet(), id -> OffsetSpec.forTimestamp(times.getOrDefault(id, 0L)))
-              .forEach((id, found) -> first.put(id, found.timestamp()));
-          first.values().removeIf(ms -> ms < 0);
+          Map<TopicPartition, ListOffsetsResultInfo> first =
+              new HashMap<>(
+                  offsets(
+                      admin,
+                      times.keySet(),
+                      id -> OffsetSpec.forTimestamp(times.getOrDefault(id, 0L))));
+          first.values().removeIf(found -> found.timestamp() < 0);
           return first;
         });
   }

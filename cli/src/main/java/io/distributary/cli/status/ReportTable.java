@@ -8,6 +8,7 @@ import io.distributary.cli.installation.PlainText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
 /** A report for the terminal. */
 public final class ReportTable {
   private static final int WITHHELD_ROWS_A_DATASET = 10;
+
+  private static final Comparator<StatusReport.Line> WORST_FIRST =
+      Comparator.comparing(line -> line.verdict().health(), Comparator.reverseOrder());
 
   private ReportTable() {}
 
@@ -24,7 +28,7 @@ public final class ReportTable {
       sections.add(
           table(
               List.of("SOURCE", "DATASET", "PHASE", "DELAY", "PROGRESS", "SNAPSHOT AGE", "NOTE"),
-              report.datasets().stream().map(ReportTable::cells).toList()));
+              report.datasets().stream().sorted(WORST_FIRST).map(ReportTable::cells).toList()));
     }
     List<List<String>> withheld =
         report.datasets().stream().flatMap(ReportTable::withheldRows).toList();
@@ -35,7 +39,7 @@ public final class ReportTable {
       sections.add(
           table(
               List.of("REPLICA", "STORE", "TOPIC", "PHASE", "LAG", "DELAY", "PROGRESS", "NOTE"),
-              report.replicas().stream().map(ReportTable::cells).toList()));
+              report.replicas().stream().sorted(WORST_FIRST).map(ReportTable::cells).toList()));
     }
     if (!report.copies().isEmpty()) {
       sections.add(
@@ -52,7 +56,7 @@ public final class ReportTable {
         line.connector(),
         Objects.requireNonNullElse(line.dataset(), "-"),
         line.verdict().phase(),
-        duration(line.delayMs()),
+        line.idle() ? "idle" : duration(line.delayMs()),
         percent(line.progress()),
         duration(line.snapshotAgeMs()),
         line.verdict().note());

@@ -12,11 +12,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
 
 /** Reads where one sink stands, from its store and from Kafka. */
 record SinkProbe(InstalledConnector sink) {
@@ -41,16 +44,18 @@ record SinkProbe(InstalledConnector sink) {
         appliedUntil.put(id, state.position().timestamp() + 1);
       }
     }
-    Map<TopicPartition, Long> waiting = logs.firstTimesFrom(appliedUntil);
+    Map<TopicPartition, ListOffsetsResultInfo> waiting = logs.firstRecordsFrom(appliedUntil);
+    appliedUntil.forEach(
+        (id, untilMs) ->
+            partitions.computeIfPresent(
+                id, (same, partition) -> withWaiting(partition, waiting.get(id), untilMs, logs)));
 
     Map<String, List<ReplicaPartition>> byTopic = new TreeMap<>();
     (known.isEmpty() ? subjects() : topics())
         .forEach(topic -> byTopic.put(topic, new ArrayList<>()));
     partitions.forEach(
         (id, partition) ->
-            byTopic
-                .computeIfAbsent(id.topic(), topic -> new ArrayList<>())
-                .add(partition.waitingSince(waiting.getOrDefault(id, appliedUntil.get(id)))));
+            byTopic.computeIfAbsent(id.topic(), topic -> new ArrayList<>()).add(partition));
     return byTopic.entrySet().stream()
         .map(
             topic ->
@@ -72,6 +77,25 @@ record SinkProbe(InstalledConnector sink) {
                 StatusReport.ReplicaLine.unknown(
                     sink.name(), Choices.text(sink.kind()), topic, verdict))
         .toList();
+  }
+
+  /**
+   * An idle partition's offset is not saved at each heartbeat, so the records' times tell its lag.
+   */
+  private static ReplicaPartition withWaiting(
+      ReplicaPartition partition,
+      @Nullable ListOffsetsResultInfo first,
+      long appliedUntilMs,
+      KafkaLogs logs) {
+    if (partition.state().idleReport() == null || logs.problem().isPresent()) {
+      return partition.waitingSince(first == null ? appliedUntilMs : first.timestamp());
+    }
+    Range log = Objects.requireNonNull(partition.log());
+    return new ReplicaPartition(
+        partition.number(),
+        partition.state(),
+        new Range(first == null ? log.end() : Math.min(first.offset(), log.end()), log.end()),
+        first == null ? null : first.timestamp());
   }
 
   /** What to show the sink under while no partition of it is known. */

@@ -20,6 +20,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads and judges what one source has saved of its datasets. */
 record SourceProbe(InstalledConnector source, Duration maxDelay) {
+  private static final long IDLE_AFTER_MS = 3_000;
+
   /** The snapshot of a topic is the one under way, or else the last whole one. */
   record SavedDatasets(
       List<StatusReport.DatasetLine> lines,
@@ -57,18 +59,22 @@ record SourceProbe(InstalledConnector source, Duration maxDelay) {
       long asOfMs = nowMs - dataset.savedMs() > 2 * savePeriodMs ? nowMs : dataset.savedMs();
       Long delayMs = dataset.caughtUpMs() == 0 ? null : Math.max(0, asOfMs - dataset.caughtUpMs());
       boolean isLate = delayMs != null && delayMs > maxDelay.toMillis();
+      HealthVerdict verdict =
+          upstream.judgeDataset(verdict(dataset, isLate, duplicate), delayMs).unless(source.run());
       reading.lines.add(
           new StatusReport.DatasetLine(
               source.name(),
               dataset.name(),
               dataset.topic(),
-              upstream
-                  .judgeDataset(verdict(dataset, isLate, duplicate), delayMs)
-                  .unless(source.run()),
+              verdict,
               upstream.addedTo(delayMs),
               running == null ? null : running.fraction(),
               whole == null ? null : Math.max(0, nowMs - whole.startedMs()),
               published.get(dataset.topic()),
+              verdict.health() == Health.OK
+                  && running == null
+                  && dataset.caughtUpMs() - dataset.publishedMs() > IDLE_AFTER_MS
+                  && upstream.lagMs() == 0,
               dataset.withheld().count(),
               WithheldRowsVerdict.named(dataset.withheld())));
       reading.snapshotsByTopic.compute(

@@ -5,6 +5,9 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,14 @@ public record StatusReport(
 
     /** A count that only grows, from which throughput follows. */
     @Nullable Long records();
+
+    /** What it is about, besides its connector. */
+    @Nullable String topic();
+
+    /** Whether only heartbeats make up its delay and its records. */
+    default boolean idle() {
+      return false;
+    }
   }
 
   /** A dataset, or with no name a source whose datasets are unknown. */
@@ -44,13 +55,14 @@ public record StatusReport(
       @Nullable Double progress,
       @Nullable Long snapshotAgeMs,
       @Nullable Long records,
+      boolean idle,
       @Nullable Long withheld,
       List<WithheldRow> withheldRows)
       implements Line {
 
     static DatasetLine unknown(String connector, HealthVerdict verdict) {
       return new DatasetLine(
-          connector, null, null, verdict, null, null, null, null, null, List.of());
+          connector, null, null, verdict, null, null, null, null, false, null, List.of());
     }
   }
 
@@ -119,6 +131,26 @@ public record StatusReport(
             .max(Comparator.naturalOrder())
             .orElse(Health.OK)
         : Health.FAILING;
+  }
+
+  /**
+   * Only the lines whose connector or topic has this text in any letter case, and perhaps only
+   * those that are not ok.
+   */
+  public StatusReport filtered(String text, boolean problemsOnly) {
+    String wanted = text.strip().toLowerCase(Locale.ROOT);
+    Predicate<Line> matches =
+        line ->
+            (line.connector() + " " + Objects.toString(line.topic(), ""))
+                    .toLowerCase(Locale.ROOT)
+                    .contains(wanted)
+                && !(problemsOnly && line.verdict().health() == Health.OK);
+    return new StatusReport(
+        timeMs,
+        problems,
+        datasets.stream().filter(matches).toList(),
+        replicas.stream().filter(matches).toList(),
+        copies);
   }
 
   public Stream<Line> lines() {

@@ -52,7 +52,7 @@ record UpstreamDelay(Replication replication, Duration maxDelay) {
         : own;
   }
 
-  private long lagMs() {
+  long lagMs() {
     return Objects.requireNonNullElse(replication.lagMs(), 0L);
   }
 }

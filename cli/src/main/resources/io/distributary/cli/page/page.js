@@ -4,6 +4,8 @@
 
 const REFRESH_MS = 1000;
 const SHORTEST_SPAN_MS = 30000;
+const MOST_LINES = 100;
+const RANKS = { failing: 0, behind: 1, ok: 2 };
 const COLOURS = ["#2a78d6", "#e8793a", "#1a9f7a", "#9a5fd6", "#d8569a", "#b39500", "#2aa9c9", "#7d8898"];
 const SUMMARIES = { ok: "All up to date", behind: "Not all up to date", failing: "Needs attention" };
 
@@ -57,11 +59,20 @@ function rows(line, subject, figure) {
     element("td", "", subject ?? "–"),
     element("td", "", element("span", `badge ${line.health}`, line.phase)),
     element("td", "", ...progress(line.progress)),
-    ...[duration(line.delayMs), figure, count(line.records)].map((text) => element("td", "figure", text)));
+    ...[line.idle ? "idle" : duration(line.delayMs), figure, count(line.records)].map((text) => element("td", "figure", text)));
   const withheld = (line.withheldRows ?? []).slice(0, 10).map(({ key, reason }) => `Key ${key}: ${reason}`);
   const notes = [line.note, ...withheld].filter(Boolean).map((text) =>
     element("tr", "note", Object.assign(element("td", line.health, text), { colSpan: row.children.length })));
   return [row, ...notes];
+}
+
+// The worst lines that pass the filter, and a word on the rest.
+function listed(lines, rowsOf) {
+  const wanted = byId("filter").value.trim().toLowerCase();
+  const found = lines.filter((line) => `${line.connector} ${line.topic ?? ""}`.toLowerCase().includes(wanted));
+  found.sort((one, other) => RANKS[one.health] - RANKS[other.health]);
+  const more = Object.assign(element("td", "quiet", `${count(found.length - MOST_LINES)} more; filter to see them`), { colSpan: 7 });
+  return [...found.slice(0, MOST_LINES).flatMap(rowsOf), ...(found.length > MOST_LINES ? [element("tr", "", more)] : [])];
 }
 
 function copyRow(line) {
@@ -122,8 +133,8 @@ function render({ report, history }) {
   byId("updated").textContent = `As of ${clock(report.timeMs)}`;
   byId("problems").replaceChildren(...report.problems.map((text) => element("li", "failing", text)));
   byId("legend").replaceChildren(...connectors.map((name) => element("span", "", swatch(name), name)));
-  fill("datasets", report.datasets.flatMap((line) => rows(line, line.dataset, duration(line.snapshotAgeMs))));
-  fill("replicas", report.replicas.flatMap((line) => rows(line, line.topic, count(line.lag))));
+  fill("datasets", listed(report.datasets, (line) => rows(line, line.dataset, duration(line.snapshotAgeMs))));
+  fill("replicas", listed(report.replicas, (line) => rows(line, line.topic, count(line.lag))));
   fill("copies", report.copies.map(copyRow));
   plot("delay", history, connectors, "delayMs", duration);
   plot("throughput", history, connectors, "perSecond", compact);
@@ -144,4 +155,5 @@ async function refresh() {
 }
 
 addEventListener("resize", () => shown && render(shown));
+byId("filter").addEventListener("input", () => shown && render(shown));
 refresh();

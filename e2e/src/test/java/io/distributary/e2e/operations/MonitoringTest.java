@@ -114,6 +114,18 @@ class MonitoringTest {
     assertThat(exporter.value("sink_follows_dataset", cache)).isEqualTo(1);
     assertThat(exporter.value("sink_records_applied_total", cache)).isGreaterThanOrEqualTo(ROWS);
 
+    awaitOnPage("#datasets tr", source + " orders live idle");
+    awaitOnPage("#copies tr", cache + " consistent As of");
+    assertThat(Cli.run("status", worker.url(), "--filter= CACHE").out())
+        .contains(cache + " ")
+        .doesNotContain("SOURCE");
+    filterPageBy("Cache");
+    assertThat(browser.texts("#replicas tr, #datasets tr"))
+        .singleElement()
+        .asString()
+        .startsWith(cache);
+    filterPageBy("");
+
     assertThat(browser.texts("#legend > span")).containsExactlyInAnyOrder(source, cache, replica);
     assertThat(browser.texts("img")).isEmpty();
     for (String chart : List.of("#delay path", "#throughput path")) {
@@ -122,6 +134,11 @@ class MonitoringTest {
               assertThat(browser.each(chart, "found.getTotalLength() > 0"))
                   .containsExactly("true", "true", "true"));
     }
+  }
+
+  private void filterPageBy(String text) {
+    browser.each(
+        "#filter", "(found.value = '" + text + "', found.dispatchEvent(new Event('input')))");
   }
 
   private void afterASnapshotOnRequest() {
@@ -143,7 +160,11 @@ class MonitoringTest {
     assertThat(status.out())
         .containsPattern(cache + " +redis +\\S+ +unreachable")
         .containsPattern("replica +mysql +\\S+ +live");
-    awaitOnPage("#replicas .badge.failing", "unreachable");
+    assertThat(status.out().indexOf(" unreachable ")).isLessThan(status.out().indexOf(" mysql "));
+    assertThat(Cli.run("status", worker.url(), "--problems").out())
+        .contains("unreachable")
+        .doesNotContain(" live ");
+    awaitOnPage("#replicas tr:first-child .badge.failing", "unreachable");
 
     redis.start();
     awaitOnPage("#summary", "All up to date");

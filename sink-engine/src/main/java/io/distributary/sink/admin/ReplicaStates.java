@@ -5,6 +5,8 @@ import io.distributary.sink.admin.SinkState.Displacement;
 import io.distributary.sink.admin.SinkState.KeyClash;
 import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.merge.HolderLookup;
+import io.distributary.sink.state.Consistency;
+import io.distributary.sink.state.IdleReport;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Written;
 import io.distributary.sink.state.Position;
@@ -50,6 +52,19 @@ public final class ReplicaStates {
 
   public SinkState read() {
     Map<TopicPartition, PartitionState> states = StateFormat.readPartitions(store, connector);
+    Map<String, IdleReport> reports = new HashMap<>();
+    store
+        .readAll(StateFormat.idleReportsOf(connector))
+        .forEach(
+            (id, document) -> {
+              IdleReport report = StateFormat.read(id, document, IdleReport.class);
+              reports.put(report.token(), report);
+            });
+    states.replaceAll(
+        (partition, saved) -> {
+          IdleReport report = reports.get(saved.idleReport());
+          return report == null ? saved : asReported(saved, report);
+        });
     List<KeyClash> clashes = new ArrayList<>();
     Map<String, @Nullable String> identitiesByLife = new HashMap<>();
     List<TargetState> targets = targetsOf(states.values());
@@ -88,6 +103,35 @@ public final class ReplicaStates {
       }
     }
     return OptionalLong.empty();
+  }
+
+  /** The state as the partition would have saved it, but for its offset and numbers. */
+  private static PartitionState asReported(PartitionState saved, IdleReport report) {
+    if (saved.savedAtMs() >= report.heardAtMs()) {
+      return saved;
+    }
+    Consistency consistency = saved.consistency();
+    Position at = saved.position();
+    return ReplicaState.of(saved)
+        .toStored(
+            new Position(
+                at.offset(),
+                at.exact(),
+                Math.max(at.timestamp(), report.timestamp()),
+                at.epoch(),
+                at.seq()),
+            new PartitionState.Counts(
+                saved.harmlessSkip(),
+                saved.recordsApplied(),
+                saved.recordsRejected(),
+                report.delayMs(),
+                report.heardAtMs(),
+                saved.unmendedOffset(),
+                consistency == null
+                    ? null
+                    : consistency.asOf(report.asOfMs().getOrDefault(consistency.group(), 0L)),
+                saved.servedWait(),
+                report.token()));
   }
 
   /** Other connectors' targets are left unread, so their trouble does not show as this one's. */

@@ -83,7 +83,8 @@ public record ReplicaState(
         unswept,
         counts.unmendedOffset(),
         consistencyWith(counts),
-        phase.storedAs() == Phase.LIVE ? counts.servedWait() : 0);
+        phase.storedAs() == Phase.LIVE ? counts.servedWait() : 0,
+        phase.storedAs() == Phase.LIVE ? counts.idleReport() : null);
   }
 
   /** The write that takes a replica out of step says so itself, whatever led to it. */

@@ -153,8 +153,8 @@ final class EffectRunner {
     writesOf(schema);
   }
 
-  /** For a heartbeat that answers {@code distributary wait}. */
-  void noteServedWait(PendingRecord heartbeat, long id) {
+  /** {@code id} is that of the request of {@code distributary wait} that it answers, or 0. */
+  void noteHeartbeat(PendingRecord heartbeat, long id) {
     Replica replica = heartbeat.replica;
     if (id > replica.checkpoint.servedWait()
         && !store.writesAtomically()
@@ -163,6 +163,7 @@ final class EffectRunner {
       replica.routes.all().forEach(route -> store.makeVisible(route.target()));
     }
     heartbeat.servedWait = id;
+    heartbeat.isHeartbeat = true;
   }
 
   /** For between two batches, when no write of the task is under way. */

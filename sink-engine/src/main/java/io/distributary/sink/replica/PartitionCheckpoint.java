@@ -21,12 +21,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the store holds of one partition. The next save must find it unchanged: that is the lease.
  */
 final class PartitionCheckpoint {
+  /** Longer delays are no idle partition's, and must show as its own. */
+  private static final long LONGEST_IDLE_DELAY_MS = 5_000;
+
+  /** A successor reads the unsaved heartbeats again, so each partition saves every hour or two. */
+  private static final int LONGEST_UNSAVED_MS = 3_600_000;
+
   final PartitionClaim claim;
   final Lease lease;
 
@@ -39,6 +46,9 @@ final class PartitionCheckpoint {
   private Counts counts;
   private @Nullable Consistency consistency;
   private boolean hasUnsavedConsistency;
+  private long confirmedAtMs;
+  private long writtenAtMs;
+  private final long staggerMs;
 
   /** Reads the state. The first save fences whoever held the partition. */
   PartitionCheckpoint(PartitionClaim claim, Store store, SinkConfig config, TimeSource time) {
@@ -46,6 +56,7 @@ final class PartitionCheckpoint {
     this.time = time;
     this.id = StateFormat.id(config.connectorName(), claim.partition);
     this.topicsIds = StateFormat.partitionsOf(config.connectorName(), claim.partition.topic());
+    this.staggerMs = new SplittableRandom(id.hashCode()).nextInt(LONGEST_UNSAVED_MS);
     this.document = store.read(id);
     this.lease = StateFormat.leaseAfter(document, time);
     PartitionState stored =
@@ -115,32 +126,70 @@ final class PartitionCheckpoint {
     return found;
   }
 
-  /** Checks the lease, unless a save has done so within the given time. */
-  void requireHeld(Store store, long withinMs) {
-    if (time.nowMs() - counts.savedAtMs() >= withinMs
-        && !Objects.equals(document, store.read(id))) {
-      throw new StaleStateException("the state of " + claim.partition + " has changed or is gone");
+  /** Checks their leases, in one read. */
+  static void requireHeld(Store store, List<PartitionCheckpoint> checkpoints) {
+    Map<String, StateDocument> found =
+        checkpoints.isEmpty()
+            ? Map.of()
+            : store.read(checkpoints.stream().map(its -> its.id).toList());
+    for (PartitionCheckpoint its : checkpoints) {
+      if (!Objects.equals(its.document, found.get(its.id))) {
+        throw new StaleStateException(
+            "the state of " + its.claim.partition + " has changed or is gone");
+      }
+      its.confirmedAtMs = its.time.elapsedMs();
     }
   }
 
-  /** Saves the state as it will be after these records, which are the partition's own. */
-  Save prepare(List<PendingRecord> records) {
+  /** The elapsed time at which a write or a read last showed that the lease holds. */
+  long confirmedAtMs() {
+    return confirmedAtMs;
+  }
+
+  Counts counts() {
+    return counts;
+  }
+
+  /**
+   * Saves the state as it will be after these records, which are the partition's own.
+   *
+   * @param idleReport the token of the report that may stand in for saves of heartbeats, or null
+   */
+  Save prepare(List<PendingRecord> records, @Nullable String idleReport) {
     PendingRecord last = records.get(records.size() - 1);
     ReplicaState after = last.stateAfter();
     if (after.phase() instanceof ReplicaPhase.ServingChanges) {
       RebuildShare share = Objects.requireNonNull(after.share()).servedTo(last.positionAfter());
-      return new Save(after.withShare(share), position, records);
+      return new Save(after.withShare(share), position, records, null, time.nowMs());
     }
-    return new Save(after, last.positionAfter(), records);
+    return new Save(
+        after, last.positionAfter(), records, isIdle(records) ? idleReport : null, time.nowMs());
   }
 
   Save prepare(ReplicaState next, Position at) {
-    return new Save(next, at, List.of());
+    return new Save(next, at, List.of(), null, time.nowMs());
+  }
+
+  /** Saves the heartbeats that an idle report has stood in for, as of the last of them. */
+  Save prepareAsLastHeard() {
+    return new Save(state, position, List.of(), null, counts.savedAtMs());
+  }
+
+  private boolean isIdle(List<PendingRecord> records) {
+    return state.phase() instanceof ReplicaPhase.Live
+        && state.share() == null
+        && records.stream()
+            .allMatch(
+                record ->
+                    record.isHeartbeat
+                        && record.stateAfter().equals(state)
+                        && time.nowMs() - record.commitMs() <= LONGEST_IDLE_DELAY_MS);
   }
 
   /** An attempt to save. The checkpoint advances only once the store has taken it. */
   final class Save {
-    final StateChange change;
+    /** Null if an idle report stands in for it. */
+    final @Nullable StateChange change;
 
     private final ReplicaState nextState;
     private final PartitionState next;
@@ -149,7 +198,12 @@ final class PartitionCheckpoint {
     private int rejected;
     private long commitMs = Position.UNKNOWN;
 
-    private Save(ReplicaState nextState, Position at, List<PendingRecord> carried) {
+    private Save(
+        ReplicaState nextState,
+        Position at,
+        List<PendingRecord> carried,
+        @Nullable String idleReport,
+        long savedAtMs) {
       Long unmended = counts.unmendedOffset();
       long servedWait = counts.servedWait();
       for (PendingRecord record : carried) {
@@ -179,11 +233,21 @@ final class PartitionCheckpoint {
                   counts.recordsApplied() + applied,
                   counts.recordsRejected() + rejected,
                   delayMs(),
-                  time.nowMs(),
+                  savedAtMs,
                   unmended,
                   consistency,
-                  servedWait));
-      this.change = new StateChange(id, document, StateFormat.write(next, lease));
+                  servedWait,
+                  idleReport));
+      this.change =
+          isReported() ? null : new StateChange(id, document, StateFormat.write(next, lease));
+    }
+
+    private boolean isReported() {
+      return next.idleReport() != null
+          && next.idleReport().equals(counts.idleReport())
+          && next.servedWait() == counts.servedWait()
+          && Consistency.areAlike(next.consistency(), counts.consistency())
+          && time.elapsedMs() - writtenAtMs < LONGEST_UNSAVED_MS + staggerMs;
     }
 
     private long delayMs() {
@@ -192,7 +256,11 @@ final class PartitionCheckpoint {
 
     void succeeded() {
       long delayMs = delayMs();
-      document = change.replacement();
+      if (change != null) {
+        document = change.replacement();
+        writtenAtMs = time.elapsedMs();
+        confirmedAtMs = writtenAtMs;
+      }
       state = nextState;
       position = next.position();
       counts = next.counts();

@@ -52,7 +52,7 @@ final class PartitionCountFence {
       try {
         return agreeWithOthers(replica, begin);
       } catch (StaleStateException anotherHasSaved) {
-        replica.checkpoint.requireHeld(store, 0);
+        PartitionCheckpoint.requireHeld(store, List.of(replica.checkpoint));
       }
     }
   }

@@ -37,6 +37,9 @@ final class PendingRecord {
   /** The request of {@code distributary wait} that it answers, or 0. */
   long servedWait;
 
+  /** Whether it only tells how far the source has come. */
+  boolean isHeartbeat;
+
   private IncomingRecord record;
   private Outcome outcome = Outcome.SKIPPED;
   private List<Write> writes = List.of();

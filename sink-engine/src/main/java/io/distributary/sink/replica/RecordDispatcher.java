@@ -154,7 +154,7 @@ final class RecordDispatcher {
       }
     } else if (message.entity() instanceof Entity.Heartbeat heartbeat) {
       replica.mentionWithheld(message.withheld());
-      effects.noteServedWait(pending, pending.record().headers().servedWait());
+      effects.noteHeartbeat(pending, pending.record().headers().servedWait());
       transition = phase.onHeartbeat(heartbeat.generation());
     } else if (message.action() == Action.SNAPSHOT_END) {
       transition = phase.onSnapshotEnd(origin.snapshot());

@@ -15,6 +15,7 @@ import io.distributary.sink.routing.TargetRebuilds;
 import io.distributary.sink.routing.TargetRegistry;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.Store;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,9 @@ public final class ReplicaWriter implements AutoCloseable {
   /** How soon an idle sink notices a wipe. */
   public static final long CHECK_INTERVAL_MS = 2000;
 
+  // A wipe of the store shows in any one, and a write checks its own.
+  private static final int LEASES_A_CHECK = 64;
+
   // Undisturbed for this long, a task is taken to be the only one that wants its partitions.
   private static final long CALM_AFTER_MS = 5000;
 
@@ -44,6 +48,7 @@ public final class ReplicaWriter implements AutoCloseable {
   private final TargetRegistry targets;
   private final TargetRebuilds rebuilds;
   private final WriteBatch batch;
+  private final IdleReporter idle;
   private final EffectRunner effects;
   private final CutGate gate;
   private final Backoff takeover;
@@ -65,7 +70,8 @@ public final class ReplicaWriter implements AutoCloseable {
     this.targets = new TargetRegistry(store, config, time);
     this.rebuilds = new TargetRebuilds(store, targets, config, time);
     BadRecords badRecords = new BadRecords(config.toleratesBadRecords(), reporter);
-    this.batch = new WriteBatch(store, targets, badRecords, time);
+    this.idle = new IdleReporter(store, replicas.values(), config.connectorName(), time);
+    this.batch = new WriteBatch(store, targets, badRecords, idle, time);
     this.effects =
         new EffectRunner(config, store, targets, rebuilds, batch, replicas.values(), time);
     InputFormat format = InputFormats.of(config, columns.filledFrom(targets::columnsOf));
@@ -108,6 +114,7 @@ public final class ReplicaWriter implements AutoCloseable {
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     if (time.elapsedMs() >= nextCheckMs) {
       requireNothingWiped();
+      idle.report(batch::save);
       rebuilds.advance(routes());
       replicas.values().forEach(Replica::leaveFinishedRebuild);
       effects.releaseMissingRows();
@@ -131,9 +138,15 @@ public final class ReplicaWriter implements AutoCloseable {
   }
 
   private void requireNothingWiped() {
-    for (Replica replica : replicas.values()) {
-      replica.checkpoint.requireHeld(store, CHECK_INTERVAL_MS);
-    }
+    long dueMs = time.elapsedMs() - CHECK_INTERVAL_MS;
+    PartitionCheckpoint.requireHeld(
+        store,
+        replicas.values().stream()
+            .map(replica -> replica.checkpoint)
+            .filter(checkpoint -> checkpoint.confirmedAtMs() <= dueMs)
+            .sorted(Comparator.comparingLong(PartitionCheckpoint::confirmedAtMs))
+            .limit(LEASES_A_CHECK)
+            .toList());
     targets.requireUnchanged(routes());
   }
 

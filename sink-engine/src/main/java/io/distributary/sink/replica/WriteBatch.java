@@ -38,12 +38,19 @@ final class WriteBatch {
   private final TargetRegistry targets;
   private final MergingWriter merging;
   private final BadRecords badRecords;
+  private final IdleReporter idle;
   private final RedisKeyEdits redisEdits = new RedisKeyEdits();
   private List<PendingRecord> records = new ArrayList<>();
   private boolean hasWrites;
   private boolean isInCut;
 
-  WriteBatch(Store store, TargetRegistry targets, BadRecords badRecords, TimeSource time) {
+  WriteBatch(
+      Store store,
+      TargetRegistry targets,
+      BadRecords badRecords,
+      IdleReporter idle,
+      TimeSource time) {
+    this.idle = idle;
     this.store = store;
     this.targets = targets;
     this.merging = new MergingWriter(store, time);
@@ -152,8 +159,9 @@ final class WriteBatch {
             .toList());
   }
 
-  private void save(List<Save> saves) {
-    store.write(List.of(), saves.stream().map(save -> save.change).toList());
+  /** The batch must be empty. */
+  void save(List<Save> saves) {
+    store.write(List.of(), changesOf(saves));
     saves.forEach(Save::succeeded);
   }
 
@@ -228,13 +236,14 @@ final class WriteBatch {
     }
     routes.stream().map(Route::firstWriteCheck).filter(Objects::nonNull).forEach(checks::add);
     List<Save> saves = new ArrayList<>();
-    byPartition.forEach((replica, its) -> saves.add(replica.checkpoint.prepare(its)));
+    byPartition.forEach((replica, its) -> saves.add(replica.checkpoint.prepare(its, idle.token())));
     // In a merged target, one table's write does not overwrite another's.
     List<Write> sent =
         coalesce && merged.isEmpty() ? Coalescer.coalesce(all, store::hasIndependentRows) : all;
     List<Rejection> rejections = send(sent, merged, List.copyOf(checks), saves, routes);
     if (rejections.isEmpty()) {
       routes.forEach(Route::confirm);
+      byPartition.keySet().forEach(idle::noteSaved);
     } else if (sent.size() == all.size()) {
       // If writes were left out, one of them may be what a rejected write needed or replaced.
       blame(pending, causesOf(rejections));
@@ -248,12 +257,12 @@ final class WriteBatch {
       List<StateChange> checks,
       List<Save> saves,
       Set<Route> routes) {
-    List<StateChange> changes = saves.stream().map(save -> save.change).toList();
+    List<StateChange> changes = changesOf(saves);
     try {
-      if (merged.isEmpty()) {
-        store.write(writes, Stream.concat(checks.stream(), changes.stream()).toList());
-      } else {
+      if (!merged.isEmpty()) {
         merging.write(writes, merged, checks, changes);
+      } else if (!changes.isEmpty()) {
+        store.write(writes, Stream.concat(checks.stream(), changes.stream()).toList());
       }
     } catch (RejectedWritesException e) {
       // The records are not to blame for a table that was dropped.
@@ -262,6 +271,11 @@ final class WriteBatch {
     }
     saves.forEach(Save::succeeded);
     return List.of();
+  }
+
+  /** A record that writes anything is saved, so only heartbeats can come to no change. */
+  private static List<StateChange> changesOf(List<Save> saves) {
+    return saves.stream().map(save -> save.change).filter(Objects::nonNull).toList();
   }
 
   private static void noteMerged(

@@ -30,6 +30,20 @@ public record Consistency(
     return new Consistency(0, reason, null, 0, 0, 0);
   }
 
+  /** For when no cut has touched the partition until this time. */
+  public Consistency asOf(long laterMs) {
+    return new Consistency(group, reason, session, cut, index, Math.max(timeMs, laterMs));
+  }
+
+  /** Whether the two differ at most in how far the source has come. */
+  public static boolean areAlike(@Nullable Consistency one, @Nullable Consistency other) {
+    return (one == null || other == null)
+        ? (one == null && other == null)
+        : (one.group == other.group
+            && one.reason == other.reason
+            && Objects.equals(one.session, other.session));
+  }
+
   /** Only for one that has a group. */
   public CutMark mark() {
     return new CutMark(Objects.requireNonNull(session), cut, cut, timeMs, index, null, List.of());

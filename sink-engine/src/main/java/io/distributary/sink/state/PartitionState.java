@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param consistency null unless the topic marks the source's cuts
  * @param servedWait the last request of {@code distributary wait} that it has caught up with while
  *     live, or 0
+ * @param idleReport the token of the {@link IdleReport} that tells of heartbeats after this
+ *     position
  */
 public record PartitionState(
     Phase phase,
@@ -37,7 +39,8 @@ public record PartitionState(
     @JsonInclude(Include.NON_DEFAULT) long unswept,
     @JsonInclude(Include.NON_NULL) @Nullable Long unmendedOffset,
     @JsonInclude(Include.NON_NULL) @Nullable Consistency consistency,
-    @JsonInclude(Include.NON_DEFAULT) long servedWait)
+    @JsonInclude(Include.NON_DEFAULT) long servedWait,
+    @JsonInclude(Include.NON_NULL) @Nullable String idleReport)
     implements StoredState {
   /**
    * The snapshot that is being applied.
@@ -76,7 +79,8 @@ public record PartitionState(
       long savedAtMs,
       @Nullable Long unmendedOffset,
       @Nullable Consistency consistency,
-      long servedWait) {}
+      long servedWait,
+      @Nullable String idleReport) {}
 
   /** That of a partition that has had no record. */
   public static PartitionState startingAt(Position position) {
@@ -97,7 +101,8 @@ public record PartitionState(
         0,
         null,
         null,
-        0);
+        0,
+        null);
   }
 
   public Counts counts() {
@@ -109,7 +114,8 @@ public record PartitionState(
         savedAtMs,
         unmendedOffset,
         consistency,
-        servedWait);
+        servedWait,
+        idleReport);
   }
 
   /** Null if it has a {@link Consistency#group}. */
@@ -127,6 +133,7 @@ public record PartitionState(
         && unmendedOffset == null
         && RebuildShare.in(written) == null
         && consistency == null
+        && idleReport == null
         && servedWait == 0;
   }
 }

@@ -122,6 +122,11 @@ public final class StateFormat {
     return states;
   }
 
+  /** What the ids of a connector's {@link IdleReport}s start with. */
+  public static String idleReportsOf(String connector) {
+    return "idle/" + connector + "/";
+  }
+
   public static String contestMarksOf(String merge) {
     return CONTESTED + merge + "/";
   }

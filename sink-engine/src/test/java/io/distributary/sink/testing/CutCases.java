@@ -17,6 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The part of {@link SinkContract} on a dataset whose source marks its cuts. */
 public abstract class CutCases extends OneDatasetCases {
@@ -83,15 +85,20 @@ public abstract class CutCases extends OneDatasetCases {
     assertWhole(sink);
   }
 
-  @Test
-  void aCutOfManyBatchesShowsAtOnceOrSaysThatItDoesNot() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCutOfManyBatchesShowsAtOnceOrSaysThatItDoesNot(boolean losesItsConnection) {
     SinkDriver sink =
         consistentSink(store.sink(topic).set("batch.max.bytes", "20000").pollSizes(() -> 10));
     IntStream.range(100, 700).forEach(id -> feed.change(id, "large"));
     AtomicInteger partial = new AtomicInteger();
+    AtomicInteger writes = new AtomicInteger();
     sink.beforeEach(
         "write",
         () -> {
+          if (writes.incrementAndGet() == 5 && losesItsConnection) {
+            store.killOpenTransactions();
+          }
           if (keepsCutsWhole && !sourceStates.contains(store.rows(name))) {
             partial.incrementAndGet();
             if (sink.states().stream()
@@ -103,6 +110,18 @@ public abstract class CutCases extends OneDatasetCases {
     endCut(0, 1, 2).mark(0).mark(1).mark(2);
     assertWhole(sink);
     assertThat(partial.get() > 0).isEqualTo(store.atomicity() == SinkContract.Atomicity.ONE_BATCH);
+  }
+
+  @Test
+  void aBadRecordStopsTheTaskBeforeItsWholeCut() {
+    SinkDriver sink = consistentSink(store.sink(topic));
+    change(0, "before it").change(1, "before it");
+    feed.malformed(1);
+    endCut(0, 1).mark(0).mark(1);
+    assertThat(sink.awaitFailure()).hasMessageContaining("Bad record");
+    if (keepsCutsWhole) {
+      assertThat(store.rows(name)).isEqualTo(sourceStates.get(0));
+    }
   }
 
   @Test

@@ -197,6 +197,32 @@ public abstract class DatasetCases extends OneDatasetCases {
     assertThat(sink.states().stream().mapToLong(PartitionState::drift).sum()).isEqualTo(2);
   }
 
+  @Test
+  void manyIdlePartitionsShareOneReportAndASilentOneStillShows() {
+    partitions(20);
+    SinkDriver sink = live(store.sink(topic));
+    feed.heartbeat();
+    sink.catchUp();
+    long savedOffset = sink.state(1).position().offset();
+
+    feed.heartbeat();
+    sink.catchUp();
+    long silentFromMs = System.currentTimeMillis();
+    Await.until("the next millisecond", () -> System.currentTimeMillis() > silentFromMs);
+    for (int round = 0; round < 4; round++) {
+      IntStream.range(1, 20).forEach(feed::heartbeat);
+      sink.catchUp();
+    }
+    Await.untilAsserted(() -> assertThat(sink.state(1).savedAtMs()).isGreaterThan(silentFromMs));
+    assertThat(sink.state(1).position().offset()).isEqualTo(savedOffset);
+    assertThat(sink.state(0).savedAtMs()).isLessThanOrEqualTo(silentFromMs);
+    assertThat(sink.state(0).idleReport()).isNull();
+
+    IntStream.range(0, 60).forEach(id -> feed.change(id, "after the heartbeats"));
+    assertLiveAndEqual(sink.start());
+    assertThat(sink.states()).extracting(PartitionState::phase).containsOnly(Phase.LIVE);
+  }
+
   @ParameterizedTest
   @CsvSource({"2, 3", "3, 2", "1, 3", "3, 1"})
   void aPartitionThatIsBehindUndoesNothingAfterThePartitionCountHasChanged(int from, int to) {

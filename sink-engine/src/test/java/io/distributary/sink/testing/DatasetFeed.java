@@ -88,6 +88,24 @@ public final class DatasetFeed {
     return everywhere(Origin.NONE, Action.HEARTBEAT, new Entity.Heartbeat(generation));
   }
 
+  /** Sends the partition's next message with an action that does not exist. */
+  public void malformed(int partition) {
+    Origin origin = new Origin(table, epoch, seqs[partition]++, Origin.NONE, Origin.NONE);
+    String put = new String(MessageEncoder.encode(row(1, "x").withOrigin(origin)), UTF_8);
+    topic.send(partition, "1".getBytes(UTF_8), put.replace("\"put\"", "\"pot\"").getBytes(UTF_8));
+  }
+
+  public void heartbeat(int partition) {
+    send(partition, null, Origin.NONE, heartbeatMessage());
+  }
+
+  private Message heartbeatMessage() {
+    return new Message(
+        new Location.MySql("shop", table, null),
+        Action.HEARTBEAT,
+        new Entity.Heartbeat(generation));
+  }
+
   /** Without one, it publishes as a source of the first release does. */
   public DatasetFeed identity(String its) {
     identity = its;
@@ -99,12 +117,7 @@ public final class DatasetFeed {
    */
   public DatasetFeed mark(int partition, CutMark mark) {
     marksCuts = true;
-    Message heartbeat =
-        new Message(
-            new Location.MySql("shop", table, null),
-            Action.HEARTBEAT,
-            new Entity.Heartbeat(generation));
-    send(partition, null, Origin.NONE, heartbeat, Map.of(CutMark.HEADER, mark.text()));
+    send(partition, null, Origin.NONE, heartbeatMessage(), Map.of(CutMark.HEADER, mark.text()));
     return this;
   }
 

@@ -45,6 +45,9 @@ public abstract class SinkContract {
     return Atomicity.ONE_ROW;
   }
 
+  /** Ends the sink's connections from the server's side, where they can hold a transaction open. */
+  protected void killOpenTransactions() {}
+
   SinkDriver sink(Topic topic) {
     SinkDriver driver = new SinkDriver(connector(), settings(), topic);
     drivers.add(driver);
