@@ -16,8 +16,10 @@ import io.distributary.source.connection.ViewConnection;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
+import io.distributary.source.dataset.GroupReader;
+import io.distributary.source.dataset.ServerRows;
 import io.distributary.source.publish.DatasetServer;
-import io.distributary.source.state.MetadataStore;
+import io.distributary.source.state.MySqlMetadataStore;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.concurrent.Executor;
@@ -28,12 +30,12 @@ final class MySqlDatasetServer implements DatasetServer {
   private final SourceConfig config;
   private final MySqlPool pool;
   private final ServerInfo server;
-  private final MetadataStore metadata;
+  private final MySqlMetadataStore metadata;
   private final ViewConnection reads;
   private final BackgroundConnections background;
 
   MySqlDatasetServer(
-      SourceConfig config, MySqlPool pool, ServerInfo server, MetadataStore metadata) {
+      SourceConfig config, MySqlPool pool, ServerInfo server, MySqlMetadataStore metadata) {
     this.config = config;
     this.pool = pool;
     this.server = server;
@@ -60,10 +62,9 @@ final class MySqlDatasetServer implements DatasetServer {
         connection -> {
           try {
             DatasetLayout layout = LayoutResolver.resolve(dataset, config, connection);
-            DatasetReader reader = new DatasetReader(dataset.name(), layout, reads);
+            ServerRows reader = readerOf(dataset.name(), layout);
             reader.probe(connection);
-            return new DatasetServer.Resolved(
-                reader, new DatasetReader(dataset.name(), layout, background));
+            return new DatasetServer.Resolved(reader, reader.inBackground(background));
           } catch (ConnectException e) {
             return new DatasetServer.Unusable(e);
           } catch (SQLException e) {
@@ -111,6 +112,12 @@ final class MySqlDatasetServer implements DatasetServer {
   public void close() {
     reads.close();
     background.close();
+  }
+
+  private ServerRows readerOf(String dataset, DatasetLayout layout) {
+    return layout.rootKey().isOfGroups()
+        ? new GroupReader(dataset, layout, "", reads, metadata.groupSizes(dataset))
+        : new DatasetReader(dataset, layout, reads);
   }
 
   /** Throws the failure again if it may pass. Any other concerns this dataset alone. */

@@ -2,6 +2,7 @@ package io.distributary.source;
 
 import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
+import io.distributary.base.SettingNames;
 import io.distributary.base.UnavailableException;
 import io.distributary.base.Validation;
 import io.distributary.jdbc.MySqlPool;
@@ -38,6 +39,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.Config;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +64,14 @@ final class SourceValidator {
 
   static Config validate(Map<String, String> settings) {
     Validation validation = new Validation(SourceConfig.definition(), settings);
+    new SettingNames(SourceConfig.definition().names())
+        .withFamily(DatasetSettings.PREFIX, DatasetSettings.PARTS)
+        .passingOn("kafka.", ProducerConfig.configNames())
+        .passingOn("kafka.", ConsumerConfig.configNames())
+        .passingOn("kafka.", AdminClientConfig.configNames())
+        .passingOn(SourceConfig.TOPIC_CONFIG, List.of())
+        .reserving("table", "key")
+        .check(settings, validation);
     boolean parses = validation.passedSoFar();
     validation.check(() -> requireMessagesUntouched(settings));
     if (parses) {

@@ -161,6 +161,17 @@ final class Fixture implements AutoCloseable {
     replica.awaitAsserted(() -> assertThat(replica.field(field)).isEqualTo(expected));
   }
 
+  /** Waits until the replica's rows, as these fields, are those of the query, each as often. */
+  void awaitSameRows(ModelReplica replica, String fields, String from) {
+    List<String> expected =
+        mysql.query("SELECT " + fields + " FROM " + from.replace("$", name)).stream()
+            .map(String::valueOf)
+            .sorted()
+            .toList();
+    replica.awaitAsserted(
+        () -> assertThat(replica.texts(fields.split(", ?", -1))).isEqualTo(expected));
+  }
+
   /** Waits until the saved state of {@code t} is whole, and covers every commit so far. */
   void awaitLive() {
     long now = System.currentTimeMillis();

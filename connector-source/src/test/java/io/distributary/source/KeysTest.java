@@ -7,6 +7,7 @@ import io.distributary.protocol.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,22 @@ class KeysTest {
       inet6 | '::1';'2001:db8::';'::ffff:10.0.0.1'
       inet4 | '10.0.0.0';'0.0.0.1';'255.255.255.255'
       """;
+
+  /** Types and values that only a table without a key is told by. */
+  private static final String NO_KEYS =
+      """
+      longblob                    | X'';X'00FF';REPEAT(X'FE',70000)
+      text                        | 'a';'A';'a '
+      text charset latin1         | 'é';CONVERT(X'81' USING latin1);''
+      varchar(2000) charset utf16 | 'a';'🍣';''
+      json                        | '{"a": 1}';'null';'[1.50, "é"]'
+      geometry                    | POINT(1,2);POINT(2,1);ST_GeomFromText('LINESTRING(0 0,1 1)')
+      enum('','a')                | '';'a';'wrong'
+      float(7,3)                  | 0.1;-1234.567;0
+      double                      | -0e0;0;1e308
+      """;
+
+  private static final String MARIADB_NO_KEYS = "text compressed | 'a';REPEAT('b',500);''\n";
 
   /** Columns that the binlog's reader must pass over to reach the key. */
   private static final String BEFORE_KEY =
@@ -106,6 +123,46 @@ class KeysTest {
       replica.awaitAsserted(() -> assertThat(replica.rows()).as(type).isEmpty());
       assertThat(replica.generations()).as(type).isOne();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"binlog", "table"})
+  void everyKindOfValueTellsTheRowsOfATableWithoutAKey(String capture) {
+    List<String[]> cases =
+        (KEYS + NO_KEYS + (f.mysql.isMariaDb() ? MARIADB_KEYS + MARIADB_NO_KEYS : ""))
+            .lines()
+            .map(line -> line.split("\\|"))
+            .toList();
+    f.sql(
+        IntStream.range(0, cases.size())
+            .mapToObj(i -> "c" + i + " " + cases.get(i)[0] + " NULL")
+            .collect(Collectors.joining(",", "CREATE TABLE t (", ")")));
+    if (capture.equals("table")) {
+      f.installTriggers();
+    }
+    ModelReplica replica = f.startAndReplicate();
+    int rows = 0;
+    // Few groups are found by another filter than many.
+    for (int nth = 0; nth < 3; nth++) {
+      int at = nth;
+      String values =
+          cases.stream().map(each -> each[1].split(";", -1)[at]).collect(Collectors.joining(","));
+      f.sql("SET sql_mode=''", "INSERT INTO t VALUES (" + values + ")");
+      int expected = ++rows;
+      replica.awaitAsserted(() -> assertThat(replica.rows()).hasSize(expected));
+    }
+    List<String> fill = new ArrayList<>(List.of("SET sql_mode=''", "BEGIN"));
+    for (int i = 0; i < cases.size(); i++) {
+      for (String value : cases.get(i)[1].split(";", -1)) {
+        fill.add("INSERT INTO t (c%s) VALUES (%s)".formatted(i, value));
+      }
+    }
+    fill.add("COMMIT");
+    f.sql(fill.toArray(String[]::new));
+    replica.awaitAsserted(() -> assertThat(replica.rows()).hasSize(3 + 3 * cases.size()));
+    f.sql("DELETE FROM t");
+    replica.awaitAsserted(() -> assertThat(replica.rows()).isEmpty());
+    f.requireNoDoubt(replica);
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.distributary.protocol.Origin;
 import io.distributary.protocol.Row;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.Io;
+import io.distributary.source.dataset.RowGroups;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -109,6 +111,19 @@ final class ModelReplica implements AutoCloseable {
     Map<String, String> values = new TreeMap<>();
     rows().forEach((id, put) -> values.put(id, ((Row) put.entity()).get(name).text()));
     return values;
+  }
+
+  /** These fields of each row, sorted. */
+  List<String> texts(String... names) {
+    return rows().values().stream()
+        .map(
+            put ->
+                Stream.of(names)
+                    .map(name -> ((Row) put.entity()).get(name).text())
+                    .toList()
+                    .toString())
+        .sorted()
+        .toList();
   }
 
   Set<String> lastSnapshotKeys() {
@@ -215,7 +230,11 @@ final class ModelReplica implements AutoCloseable {
     if (partition.schema instanceof Entity.TableSchema schema
         && message.entity() instanceof Row row) {
       assertThat(row.names())
-          .isEqualTo(schema.columns().stream().map(Entity.Column::name).toList());
+          .isEqualTo(
+              schema.columns().stream()
+                  .map(Entity.Column::name)
+                  .filter(name -> !name.equals(RowGroups.KEY.name()))
+                  .toList());
     }
     if (message.origin().isFlagged()) {
       partition.lastSnapshotKeys.add(id);

@@ -33,7 +33,6 @@ class ValidationTest {
           errors.tolerance         | ALL         | errors.tolerance    | none
           connection.password      | hunter2     | connection.password | login failed
           connection.url           | db:3306     | connection.url      | jdbc:mysql://
-          tables.include           | t,keyless   | tables.include      | keyless has no primary key
           tables.include           | typo        | tables.include      | typo is missing
           tables.include           | t.*         | tables.include      | matches no table
           tables.include           | mysql.user  | tables.include      | cannot be published
@@ -47,7 +46,7 @@ class ValidationTest {
           kafka.security.protocol  | TLS         | kafka.bootstrap.servers | security.protocol
           """)
   void aWrongSettingIsNamed(String setting, String value, String blamed, String advice) {
-    f.sql("CREATE TABLE t (id INT PRIMARY KEY)", "CREATE TABLE keyless (id INT)");
+    f.sql("CREATE TABLE t (id INT PRIMARY KEY)");
     Map<String, String> errors = f.with(setting, value).validate();
     assertThat(errors).containsOnlyKeys(blamed);
     assertThat(errors.get(blamed)).containsIgnoringCase(advice).doesNotContain("hunter2");

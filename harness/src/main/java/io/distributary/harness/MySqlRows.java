@@ -31,10 +31,12 @@ import java.util.stream.Collectors;
  * one.
  */
 public final class MySqlRows {
-  private static final String PRIMARY_KEY =
-      "SELECT column_name FROM information_schema.statistics"
-          + " WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY'"
-          + " AND column_name <> '_distributary_spelling'";
+  // Without a primary key, the server calls the first unique key of non-null columns that.
+  private static final String KEY =
+      "SELECT column_name FROM information_schema.columns"
+          + " WHERE table_schema = ? AND table_name = ? AND column_key = 'PRI'"
+          + " AND LOCATE('_distributary', column_name) <> 1";
+
   // MariaDB's JSON is a text column with this check.
   private static final String MARIADB_JSON =
       "SELECT SUBSTRING_INDEX(SUBSTRING_INDEX(check_clause, '`', 2), '`', -1)"
@@ -80,12 +82,12 @@ public final class MySqlRows {
     }
   }
 
-  /** A table's rows by its primary key. */
+  /** A table's rows by its key, if it has one. */
   public static StoredRows table(MySqlServer server, String database, String table) {
     return Io.get(
         () -> {
           try (Connection connection = connect(server, database)) {
-            List<String> key = names(connection, PRIMARY_KEY, table);
+            List<String> key = names(connection, KEY, table);
             StoredRows rows = read(connection, "SELECT * FROM " + quote(table), key);
             List<String> json =
                 server.isMariaDb() ? names(connection, MARIADB_JSON, table) : List.of();
@@ -94,7 +96,10 @@ public final class MySqlRows {
         });
   }
 
-  /** A query's rows by these columns. On MariaDB, JSON needs {@link StoredRows#withJsonColumns}. */
+  /**
+   * A query's rows by these columns, or by none. On MariaDB, JSON needs {@link
+   * StoredRows#withJsonColumns}.
+   */
   public static StoredRows query(MySqlServer server, String database, String sql, String... key) {
     return Io.get(
         () -> {
@@ -136,7 +141,7 @@ public final class MySqlRows {
           row.set(
               column.name(), text == null ? NullNode.getInstance() : column.parser().apply(text));
         }
-        String id = id(row, sortedKey);
+        String id = key.isEmpty() ? StoredRows.NO_KEY + byId.size() : id(row, sortedKey);
         if (byId.put(id, row) != null) {
           throw new SandboxException("Two rows of " + sql + " have the key " + key + " = " + id);
         }

@@ -9,8 +9,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.distributary.sandbox.Http;
 import io.distributary.sandbox.Io;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,7 +20,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The rows of a table, key prefix or index by their key's text, as the protocol's JSON.
@@ -30,6 +34,12 @@ import java.util.regex.Pattern;
  * @param allText whether the values came from a store that has no types
  */
 public record StoredRows(NavigableMap<String, JsonNode> byId, boolean allText) {
+  /**
+   * Starts the id of a row that has no key, and so matches any row with the same values. No key's
+   * text does.
+   */
+  static final String NO_KEY = "\\#";
+
   private static final int DIFFERENCES_SHOWN = 10;
   private static final int CHARACTERS_SHOWN = 200;
   private static final Pattern TRAILING_ZEROS =
@@ -84,6 +94,9 @@ public record StoredRows(NavigableMap<String, JsonNode> byId, boolean allText) {
 
   /** One line for each row or field in which {@code copy} differs from these rows. */
   public List<String> differences(StoredRows copy) {
+    if (!byId.isEmpty() && byId.firstKey().startsWith(NO_KEY)) {
+      return differencesWithoutKeys(copy);
+    }
     List<String> lines = new ArrayList<>();
     byId.forEach(
         (id, row) -> {
@@ -92,17 +105,10 @@ public record StoredRows(NavigableMap<String, JsonNode> byId, boolean allText) {
             lines.add("missing " + id + ": " + brief(row));
             return;
           }
-          Set<String> fields = new TreeSet<>();
-          row.fieldNames().forEachRemaining(fields::add);
-          copied.fieldNames().forEachRemaining(fields::add);
-          for (String field : fields) {
-            JsonNode expected = row.path(field);
-            JsonNode actual = copied.path(field);
-            if (!same(expected, actual) && !(copy.allText && sameAsText(expected, actual))) {
-              lines.add(
-                  "wrong %s.%s: %s, expected %s"
-                      .formatted(id, field, brief(actual), brief(expected)));
-            }
+          for (String field : copy.fieldsThatDiffer(row, copied)) {
+            lines.add(
+                "wrong %s.%s: %s, expected %s"
+                    .formatted(id, field, brief(copied.path(field)), brief(row.path(field))));
           }
         });
     copy.byId.forEach(
@@ -131,6 +137,56 @@ public record StoredRows(NavigableMap<String, JsonNode> byId, boolean allText) {
 
   static JsonNode json(String text) {
     return Io.get(() -> PARSER.readTree(text));
+  }
+
+  /** Pairs each row with one like it in the copy. */
+  private List<String> differencesWithoutKeys(StoredRows copy) {
+    // Only rows that agree in the fields that have one spelling are compared.
+    List<String> plain =
+        byId.firstEntry()
+            .getValue()
+            .propertyStream()
+            .map(Map.Entry::getKey)
+            .filter(
+                field -> byId.values().stream().allMatch(row -> hasOneSpelling(row.path(field))))
+            .toList();
+    Function<JsonNode, List<String>> outline =
+        row ->
+            plain.stream()
+                .map(field -> isAbsent(row.path(field)) ? "" : row.path(field).asText())
+                .toList();
+    Map<List<String>, Deque<JsonNode>> unpaired =
+        copy.byId.values().stream()
+            .collect(Collectors.groupingBy(outline, Collectors.toCollection(ArrayDeque::new)));
+    List<String> lines = new ArrayList<>();
+    for (JsonNode row : byId.values()) {
+      Deque<JsonNode> alike = unpaired.getOrDefault(outline.apply(row), new ArrayDeque<>());
+      alike.stream()
+          .filter(copied -> copy.fieldsThatDiffer(row, copied).isEmpty())
+          .findFirst()
+          .ifPresentOrElse(alike::remove, () -> lines.add("missing " + brief(row)));
+    }
+    unpaired.values().forEach(rows -> rows.forEach(row -> lines.add("extra " + brief(row))));
+    return lines;
+  }
+
+  private static boolean hasOneSpelling(JsonNode value) {
+    return isAbsent(value)
+        || (value.isBigDecimal() && value.asText().matches("-?\\d+"))
+        || (value.isTextual() && !TRAILING_ZEROS.matcher(value.asText()).matches());
+  }
+
+  /** {@code copied} is one of these rows. */
+  private List<String> fieldsThatDiffer(JsonNode row, JsonNode copied) {
+    Set<String> fields = new TreeSet<>();
+    row.fieldNames().forEachRemaining(fields::add);
+    copied.fieldNames().forEachRemaining(fields::add);
+    return fields.stream()
+        .filter(
+            field ->
+                !same(row.path(field), copied.path(field))
+                    && !(allText && sameAsText(row.path(field), copied.path(field))))
+        .toList();
   }
 
   private StoredRows map(BiFunction<String, JsonNode, JsonNode> change) {

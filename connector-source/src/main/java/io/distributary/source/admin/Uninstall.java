@@ -37,7 +37,7 @@ final class Uninstall {
     List<String> users = new ArrayList<>();
     for (TableName table :
         List.of(
-            StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES, StateTables.WAITS)) {
+            StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES, StateTables.GROUP_SIZES, StateTables.WAITS)) {
       if (tables.contains(table)) {
         sql.add(
             "DELETE FROM "
@@ -64,7 +64,7 @@ final class Uninstall {
                         StateTables.DATASETS,
                         StateTables.BARRIERS,
                         StateTables.DUPLICATES,
-                        StateTables.WAITS)
+                        StateTables.GROUP_SIZES, StateTables.WAITS)
                     .map(table -> Triggers.literal(table.table()))
                     .collect(Collectors.joining(", "))));
     sql.add(

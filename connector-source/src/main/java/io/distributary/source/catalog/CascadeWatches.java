@@ -74,6 +74,7 @@ final class CascadeWatches {
     List<Column> referenced = parent.columnsNamed(key.parentColumns());
     boolean namesKeys =
         !(child.effect() instanceof WatchedColumns.Doubt)
+            && !child.namesGroups()
             && child.columns().stream().allMatch(column -> position(key, column) >= 0)
             && (on == On.DELETE || child.columns().size() == referenced.size())
             && (child.effect() instanceof WatchedColumns.Lookup

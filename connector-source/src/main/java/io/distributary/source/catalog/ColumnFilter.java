@@ -1,6 +1,6 @@
 package io.distributary.source.catalog;
 
-import io.distributary.base.Globs;
+import io.distributary.base.ColumnPattern;
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
@@ -14,11 +14,7 @@ public final class ColumnFilter {
   private ColumnFilter() {}
 
   public static boolean matches(String pattern, TableName table, Column column) {
-    Globs glob = Globs.anyCase(List.of(pattern.replace("`", "")));
-    return glob.matches(column.name())
-        || (pattern.contains(".")
-            && (glob.matches(table.table() + "." + column.name())
-                || glob.matches(table + "." + column.name())));
+    return new ColumnPattern(pattern).matches(table.db(), table.table(), column.name());
   }
 
   static List<Column> published(TableDescription table, List<Column> key, List<String> patterns) {
@@ -29,7 +25,8 @@ public final class ColumnFilter {
               .filter(column -> matches(pattern, table.name(), column))
               .toList();
       // The column may live on under another name, and must not slip out under that.
-      if (excluded.isEmpty() && namesOneColumnOf(pattern.replace("`", ""), table.name())) {
+      if (excluded.isEmpty()
+          && new ColumnPattern(pattern).namesOneColumnOf(table.name().db(), table.name().table())) {
         throw new SettingException(
             SourceConfig.COLUMNS_EXCLUDE,
             "there is no column " + pattern + "; correct or remove it");
@@ -42,12 +39,11 @@ public final class ColumnFilter {
           "matches the key %s of %s, which every message needs"
               .formatted(Column.names(key), table.name()));
     }
+    if (published.isEmpty()) {
+      throw new SettingException(
+          SourceConfig.COLUMNS_EXCLUDE,
+          "matches every column of " + table.name() + "; list the table in tables.exclude instead");
+    }
     return published;
-  }
-
-  private static boolean namesOneColumnOf(String pattern, TableName table) {
-    String owner = pattern.substring(0, Math.max(0, pattern.lastIndexOf('.')));
-    return !pattern.contains("*")
-        && (owner.equalsIgnoreCase(table.table()) || owner.equalsIgnoreCase(table.toString()));
   }
 }

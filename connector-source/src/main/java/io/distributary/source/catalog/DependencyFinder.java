@@ -6,6 +6,7 @@ import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableDescription.ForeignKey;
 import io.distributary.jdbc.TableName;
+import io.distributary.source.dataset.Checksums;
 import io.distributary.source.dataset.TableDependency;
 import io.distributary.source.dataset.WatchedColumns;
 import java.sql.Connection;
@@ -71,7 +72,7 @@ final class DependencyFinder {
     if (query != null) {
       inEvents.addAll(selected);
     }
-    int last = inEvents.stream().mapToInt(Column::position).max().orElseThrow();
+    int last = inEvents.stream().mapToInt(Column::position).max().orElse(-1);
     List<Column> leading =
         table.columns().stream().filter(column -> column.position() <= last).toList();
     Deque<Column> needed = new ArrayDeque<>(selected);
@@ -98,7 +99,9 @@ final class DependencyFinder {
     watches.stream()
         .filter(watch -> watch.table().name().equals(table.name()))
         .flatMap(watch -> Stream.concat(Stream.of(watch), Stream.ofNullable(watch.byLoggedKey())))
-        .forEach(watch -> columns.addAll(watch.columns()));
+        .flatMap(watch -> watch.columns().stream())
+        .map(Checksums::sourceName)
+        .forEach(name -> table.column(name).ifPresent(columns::add));
     cascading(table).forEach(key -> columns.addAll(table.columnsNamed(key.columns())));
     tables.values().stream()
         .flatMap(child -> cascading(child).stream())
@@ -120,7 +123,7 @@ final class DependencyFinder {
     return server.fold(key.parent()).equals(server.fold(parent.name()));
   }
 
-  private static boolean changesChildren(String rule) {
+  static boolean changesChildren(String rule) {
     return rule.equals("CASCADE") || rule.startsWith("SET");
   }
 

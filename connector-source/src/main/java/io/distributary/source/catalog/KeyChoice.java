@@ -7,8 +7,10 @@ import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.Limits;
 import io.distributary.source.config.DatasetSettings;
 import io.distributary.source.dataset.RootKey;
+import io.distributary.source.dataset.RowSizes;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,7 @@ final class KeyChoice {
     if (settings == null || settings.key().isEmpty()) {
       return unique.stream()
           .findFirst()
-          .map(index -> new RootKey(TableIndexes.columnsOf(index), index));
+          .map(index -> RootKey.of(TableIndexes.columnsOf(index), index));
     }
     List<Column> columns =
         settings.key().stream().map(name -> keyColumn(settings, table, name)).distinct().toList();
@@ -37,23 +39,21 @@ final class KeyChoice {
             .findFirst()
             .orElseThrow(() -> notUnique(settings, table, unique));
     for (Column column : columns) {
-      if (isLarge(column.type()) && !TableIndexes.columnsOf(index).contains(column)) {
+      if (RowSizes.isUnbounded(column.type()) && !TableIndexes.columnsOf(index).contains(column)) {
         throw settings.refusal(
             DatasetSettings.KEY,
             "the column %s of %s is of type %s, which is too large for a key; leave it out"
                 .formatted(column.name(), table.name(), column.type().name()));
       }
     }
-    return Optional.of(new RootKey(columns, index));
+    return Optional.of(RootKey.of(columns, index));
   }
 
-  /** Whether its values have no declared length. */
-  static boolean isLarge(ColumnType type) {
-    return switch (type.family()) {
-      case JSON, SPATIAL -> true;
-      case TEXT, BINARY -> !type.name().matches("(var)?(char|binary)");
-      default -> false;
-    };
+  /** The catalog has '?' for an emoji or an unassigned code, and one character for twin codes. */
+  static boolean hasSpelledMembers(ColumnType type) {
+    List<String> members = type.members();
+    return members.stream().noneMatch(member -> member.contains("?"))
+        && Set.copyOf(members).size() == members.size();
   }
 
   private static Column keyColumn(DatasetSettings settings, TableDescription table, String name) {

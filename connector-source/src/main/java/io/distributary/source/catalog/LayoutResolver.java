@@ -6,6 +6,7 @@ import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Staging;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
+import io.distributary.jdbc.definition.TableDefinition;
 import io.distributary.jdbc.definition.TableDefinitions;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.ViewSpec;
@@ -14,14 +15,17 @@ import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.dataset.JoinPath;
 import io.distributary.source.dataset.RootKey;
 import io.distributary.source.dataset.RowEncoder;
+import io.distributary.source.dataset.RowGroups;
 import io.distributary.source.dataset.StagingRowEncoder;
 import io.distributary.source.dataset.TableRowEncoder;
 import io.distributary.source.dataset.WatchedColumns;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -36,7 +40,10 @@ public final class LayoutResolver {
   private final ServerInfo server;
   private final DatasetTables tables;
   private final TableDescription root;
-  private final RootKey rootKey;
+  private final TableIndexes indexes;
+
+  /** Null if the root has none. */
+  private final @Nullable RootKey uniqueKey;
 
   /** The watch on each table that is read, with that table's path from the root. */
   private final Map<WatchedColumns, JoinPath> watched = new LinkedHashMap<>();
@@ -53,22 +60,8 @@ public final class LayoutResolver {
       throw dataset.refusal(
           root.name() + " is an SQL view; give its query as a view under datasets");
     }
-    TableIndexes indexes = new TableIndexes(connection, root);
-    this.rootKey =
-        KeyChoice.of(dataset.settings(), root, indexes)
-            .orElseThrow(
-                () ->
-                    dataset.refusal(
-                        "the table "
-                            + root.name()
-                            + " has no primary key, and no unique key of non-null columns; add one, or list the table in tables.exclude"));
-    watched.put(
-        new WatchedColumns(
-            root,
-            rootKey.columns(),
-            WatchedColumns.On.ANY_CHANGE,
-            new WatchedColumns.Keys(byLoggedKey(indexes))),
-        JoinPath.root(root));
+    this.indexes = new TableIndexes(connection, root);
+    this.uniqueKey = KeyChoice.of(dataset.settings(), root, indexes).orElse(null);
   }
 
   /** Throws {@link MissingTableException}, or a SettingException if the dataset is unusable. */
@@ -87,29 +80,33 @@ public final class LayoutResolver {
   private DatasetLayout ofTable() throws SQLException {
     Optional<Staging> staging = Staging.of(root);
     if (staging.isPresent()) {
-      if (!rootKey.columns().equals(root.keyColumns())) {
+      if (uniqueKey == null || !uniqueKey.columns().equals(root.keyColumns())) {
         throw dataset.refusal(
-            root.name() + " is a staging table, which keeps its own key; remove the dataset's key");
+            root.name() + " is a staging table, whose primary key must be its dataset's key");
       }
-      return ofRoot(new StagingRowEncoder(staging.get(), root, connection));
+      return ofRoot(uniqueKey, new StagingRowEncoder(staging.get(), root, connection));
     }
     List<Column> published =
-        ColumnFilter.published(root, rootKey.columns(), config.names(SourceConfig.COLUMNS_EXCLUDE));
+        ColumnFilter.published(
+            root,
+            uniqueKey == null ? List.of() : uniqueKey.columns(),
+            config.names(SourceConfig.COLUMNS_EXCLUDE));
     Optional<String> unsteady = unsteadyColumn(root, published::contains);
     if (unsteady.isPresent()) {
       throw dataset.refusal(unsteady.get() + "; list it in columns.exclude");
     }
+    RootKey rootKey = uniqueKey == null ? groupsBy(published::contains) : uniqueKey;
     return ofRoot(
-        new TableRowEncoder(
-            dataset.location(),
-            published,
-            rootKey.columns(),
-            TableDefinitions.ofTable(connection, root, published)));
+        rootKey,
+        encoder(
+            published, rootKey.columns(), TableDefinitions.ofTable(connection, root, published)));
   }
 
-  private DatasetLayout ofRoot(RowEncoder format) throws SQLException {
+  private DatasetLayout ofRoot(RootKey rootKey, RowEncoder format) throws SQLException {
     Set<Column> published = Set.copyOf(format.columns());
+    watchRoot(rootKey);
     return layout(
+        rootKey,
         null,
         rootKey.columns(),
         format,
@@ -123,9 +120,12 @@ public final class LayoutResolver {
     List<ViewScope> scopes = ViewScope.allOf(view, query, db, tables);
     String sql = server.mariaDb() ? query.forMariaDb() : view.query();
     ViewColumns columns =
-        new ViewColumns(
-            view, scopes.get(0), root, rootKey.columns(), ViewColumns.probe(view, sql, connection));
-    columns.requireGroupedByKey(query.aggregates());
+        new ViewColumns(view, scopes.get(0), ViewColumns.probe(view, sql, connection));
+    ViewColumns.Keyed keyed =
+        uniqueKey == null
+            ? columns.inGroups(root, query.aggregates(), this::groupsBy)
+            : columns.byKey(root, query.aggregates(), uniqueKey);
+    watchRoot(keyed.rootKey());
     List<ViewScope.TableUse> uses = scopes.stream().flatMap(scope -> scope.uses.stream()).toList();
     UsedColumns used = new UsedColumns(query, scopes);
     for (ViewScope.TableUse use : uses) {
@@ -135,22 +135,22 @@ public final class LayoutResolver {
       }
     }
     Map<WatchedColumns, JoinPath> wide = new LinkedHashMap<>(watched);
-    wide.putAll(ViewWatches.of(view, columns.root, uses, connection));
+    wide.putAll(ViewWatches.of(view, keyed.root(), uses, connection));
     watched.clear();
     wide.forEach((watch, path) -> watched.put(used.narrow(watch), path));
 
+    TableDefinition definition =
+        TableDefinitions.ofResult(keyed.all(), uniqueKey == null ? List.of() : keyed.key());
     return layout(
+        keyed.rootKey(),
         sql,
-        columns.key,
-        new TableRowEncoder(
-            dataset.location(),
-            columns.all,
-            columns.key,
-            TableDefinitions.ofResult(columns.all, columns.key)),
+        keyed.key(),
+        encoder(keyed.all(), keyed.key(), definition),
         used::has);
   }
 
   private DatasetLayout layout(
+      RootKey rootKey,
       @Nullable String query,
       List<Column> key,
       RowEncoder format,
@@ -186,11 +186,41 @@ public final class LayoutResolver {
             .find());
   }
 
+  private RootKey groupsBy(Predicate<Column> usable) {
+    return GroupColumns.of(
+        root, Objects.requireNonNull(tables.definitions().get(root.name())), indexes, usable);
+  }
+
+  /** {@code key} counts only if the root has one. */
+  private RowEncoder encoder(List<Column> published, List<Column> key, TableDefinition definition) {
+    List<Column> columns = new ArrayList<>(published);
+    if (uniqueKey == null) {
+      if (published.stream()
+          .anyMatch(column -> column.name().equalsIgnoreCase(RowGroups.KEY.name()))) {
+        throw dataset.refusal(
+            root.name()
+                + " has no key, so "
+                + RowGroups.KEY.name()
+                + " must not be among its published columns");
+      }
+      columns.add(RowGroups.KEY);
+    }
+    return new TableRowEncoder(
+        dataset.location(), columns, uniqueKey == null ? List.of(RowGroups.KEY) : key, definition);
+  }
+
+  private void watchRoot(RootKey key) {
+    WatchedColumns.Effect effect =
+        key.isOfGroups() ? new WatchedColumns.Groups() : new WatchedColumns.Keys(byLoggedKey(key));
+    watched.put(
+        new WatchedColumns(root, key.columns(), WatchedColumns.On.ANY_CHANGE, effect),
+        JoinPath.root(root));
+  }
+
   /** Null if every row image has the key. */
-  private @Nullable WatchedColumns byLoggedKey(TableIndexes indexes) {
+  private @Nullable WatchedColumns byLoggedKey(RootKey key) {
     List<Column> logged = indexes.loggedKey();
-    if (config.capture() != SourceConfig.CaptureMode.BINLOG
-        || logged.containsAll(rootKey.columns())) {
+    if (config.capture() != SourceConfig.CaptureMode.BINLOG || logged.containsAll(key.columns())) {
       return null;
     }
     return new WatchedColumns(
@@ -209,10 +239,7 @@ public final class LayoutResolver {
               .formatted(table.engine(), table.name()));
     }
     for (Column column : watch.columns()) {
-      // The catalog has '?' for an emoji or an unassigned code, and one character for twin codes.
-      List<String> members = column.type().members();
-      if (members.stream().anyMatch(member -> member.contains("?"))
-          || Set.copyOf(members).size() < members.size()) {
+      if (!KeyChoice.hasSpelledMembers(column.type())) {
         throw dataset.refusal(
             "the key or join column %s of %s has a member with an emoji or '?', or two that look alike, which the server does not spell out; make it a VARCHAR"
                 .formatted(column.name(), table.name()));

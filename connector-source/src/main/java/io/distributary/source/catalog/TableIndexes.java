@@ -4,7 +4,6 @@ import io.distributary.jdbc.Column;
 import io.distributary.jdbc.KeyPager;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableDescription;
-import io.distributary.source.dataset.RootKey;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -40,7 +39,7 @@ public final class TableIndexes {
   List<TableDescription.UniqueIndex> keys() {
     List<TableDescription.UniqueIndex> keys = new ArrayList<>();
     if (!table.primaryKey().isEmpty()) {
-      keys.add(RootKey.primaryOf(table).index());
+      keys.add(new TableDescription.UniqueIndex(KeyPager.PRIMARY, table.primaryKey(), false));
     }
     byName.forEach(
         (name, parts) -> {
@@ -68,6 +67,15 @@ public final class TableIndexes {
         .findFirst()
         .map(TableIndexes::columnsOf)
         .orElse(table.columns());
+  }
+
+  /** Whether an index starts with the column. */
+  boolean findsRowsBy(Column column) {
+    return byName.values().stream()
+        .map(parts -> parts.get(0))
+        .anyMatch(
+            first ->
+                first.findsRows() && first.part() != null && first.part().column().equals(column));
   }
 
   static List<Column> columnsOf(TableDescription.UniqueIndex index) {

@@ -8,6 +8,8 @@ import io.distributary.protocol.ColumnType;
 import io.distributary.source.catalog.ViewScope.TableColumn;
 import io.distributary.source.catalog.ViewScope.TableUse;
 import io.distributary.source.config.ViewSpec;
+import io.distributary.source.dataset.Checksums;
+import io.distributary.source.dataset.RootKey;
 import java.sql.Connection;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -19,6 +21,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.statement.select.AllColumns;
@@ -27,63 +31,83 @@ import net.sf.jsqlparser.statement.select.SelectItem;
 
 /** The columns of a view's result, and those among them that are its key. */
 final class ViewColumns {
-  final TableUse root;
-  final List<Column> all = new ArrayList<>();
-  final List<Column> key = new ArrayList<>();
-
   private final ViewSpec view;
   private final ViewScope scope;
-  private final List<Column> rootKey;
+  private final List<Column> probed;
 
   /** The result columns that are just a table's column, by name. */
   private final Map<String, TableColumn> plain = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  ViewColumns(
-      ViewSpec view,
-      ViewScope scope,
-      TableDescription rootTable,
-      List<Column> rootKey,
-      List<Column> probed) {
-    this.rootKey = rootKey;
+  /** {@code key} has the columns of {@code rootKey} as the result names them. */
+  record Keyed(TableUse root, RootKey rootKey, List<Column> all, List<Column> key) {}
+
+  ViewColumns(ViewSpec view, ViewScope scope, List<Column> probed) {
     this.view = view;
     this.scope = scope;
+    this.probed = probed;
     scope.select.getSelectItems().forEach(this::notePlain);
-    this.root =
+  }
+
+  /** For a root table that has this key. */
+  Keyed byKey(TableDescription table, boolean aggregates, RootKey rootKey) {
+    TableUse root =
         scope.uses.stream()
-            .filter(use -> use.table.name().equals(rootTable.name()))
-            .filter(use -> plain.values().containsAll(keyOf(use)))
+            .filter(use -> use.table.name().equals(table.name()))
+            .filter(use -> plain.values().containsAll(fields(use, rootKey)))
             .findFirst()
             .orElseThrow(
                 () ->
                     view.refusal(
                         ViewSpec.QUERY,
                         "must select the key "
-                            + Column.names(rootKey)
+                            + Column.names(rootKey.columns())
                             + " of "
-                            + rootTable.name()));
-    Set<String> json = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    json.addAll(view.jsonColumns());
-    for (Column column : probed) {
-      TableColumn field = plain.get(column.name());
-      if (field != null && keyOf(root).contains(field)) {
-        all.add(field.column().selectedAs(column.name()));
-      } else if (json.remove(column.name())) {
-        all.add(Column.of(column.name(), ColumnType.parse("json"), true));
-      } else {
-        all.add(field == null ? column : field.column().joinedAs(column.name()));
-      }
-    }
-    if (!json.isEmpty()) {
+                            + table.name()));
+    List<TableColumn> key = fields(root, rootKey);
+    List<Column> all = all(key);
+    // Unless a query groups by the key, the server cannot narrow it to the keys of a batch.
+    if (groups(aggregates) && !grouped().containsAll(key)) {
       throw view.refusal(
-          ViewSpec.JSON_COLUMNS, "the query gives no column " + json + " outside its key");
+          ViewSpec.QUERY, "must GROUP BY " + key + ", or each batch would scan everything");
     }
-    for (TableColumn part : keyOf(root)) {
-      key.add(
-          all.stream()
-              .filter(column -> part.equals(plain.get(column.name())))
-              .findFirst()
-              .orElseThrow());
+    return new Keyed(root, rootKey, all, key.stream().map(this::selected).toList());
+  }
+
+  /**
+   * For a root table without a key. The result's rows are grouped by those columns of the root that
+   * each has from all the root's rows behind it.
+   */
+  Keyed inGroups(
+      TableDescription table, boolean aggregates, Function<Predicate<Column>, RootKey> groupsBy) {
+    if (scope.uses.isEmpty() || !scope.uses.get(0).table.name().equals(table.name())) {
+      throw view.refusal(
+          ViewSpec.QUERY, "must have " + table.name() + " first in FROM, since that has no key");
     }
+    TableUse root = scope.uses.get(0);
+    // Of the texts that a collation equates, a merged row shows any one.
+    boolean merges = groups(aggregates) || scope.select.getDistinct() != null;
+    RootKey rootKey =
+        groupsBy.apply(
+            column -> {
+              TableColumn field = new TableColumn(root, column);
+              return plain.containsValue(field)
+                  && (!groups(aggregates) || grouped().contains(field))
+                  && !(merges && column.collation() != null && column.type().members().isEmpty());
+            });
+    if (rootKey.columns().isEmpty()) {
+      throw view.refusal(
+          ViewSpec.QUERY,
+          "must select %s of %s, which has no key, or each change would publish every row"
+              .formatted(
+                  merges ? "and group by a column other than text" : "a column", table.name()));
+    }
+    List<Column> key = new ArrayList<>();
+    for (Column column : rootKey.columns()) {
+      Column source =
+          selected(new TableColumn(root, table.column(Checksums.sourceName(column)).orElseThrow()));
+      key.add(Checksums.is(column) ? Checksums.of(source) : source);
+    }
+    return new Keyed(root, rootKey, all(List.of()), key);
   }
 
   /** Asks the server for the result's columns. A computed one gets the widest type of its kind. */
@@ -107,27 +131,54 @@ final class ViewColumns {
     }
   }
 
-  /** Unless a query groups by the key, the server cannot narrow it to the keys of a batch. */
-  void requireGroupedByKey(boolean aggregates) {
-    if (scope.select.getGroupBy() == null && !aggregates) {
-      return;
+  private List<Column> all(List<TableColumn> key) {
+    Set<String> json = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    json.addAll(view.jsonColumns());
+    List<Column> all = new ArrayList<>();
+    for (Column column : probed) {
+      TableColumn field = plain.get(column.name());
+      if (field != null && key.contains(field)) {
+        all.add(field.column().selectedAs(column.name()));
+      } else if (json.remove(column.name())) {
+        all.add(Column.of(column.name(), ColumnType.parse("json"), true));
+      } else {
+        all.add(field == null ? column : field.column().joinedAs(column.name()));
+      }
     }
+    if (!json.isEmpty()) {
+      throw view.refusal(
+          ViewSpec.JSON_COLUMNS, "the query gives no column " + json + " outside its key");
+    }
+    return all;
+  }
+
+  /** The first result column that is this one. */
+  private Column selected(TableColumn field) {
+    return probed.stream()
+        .filter(column -> field.equals(plain.get(column.name())))
+        .map(column -> field.column().selectedAs(column.name()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private boolean groups(boolean aggregates) {
+    return aggregates || scope.select.getGroupBy() != null;
+  }
+
+  private List<TableColumn> grouped() {
     List<TableColumn> grouped = new ArrayList<>();
     if (scope.select.getGroupBy() != null) {
       for (Object item : scope.select.getGroupBy().getGroupByExpressionList()) {
         String name =
             item instanceof LongValue position
-                ? all.get((int) position.getValue() - 1).name()
+                ? probed.get((int) position.getValue() - 1).name()
                 : SqlTokens.unquote(item.toString());
         Optional.ofNullable(plain.get(name))
             .or(() -> scope.field((Expression) item))
             .ifPresent(grouped::add);
       }
     }
-    if (!grouped.containsAll(keyOf(root))) {
-      throw view.refusal(
-          ViewSpec.QUERY, "must GROUP BY " + keyOf(root) + ", or each batch would scan everything");
-    }
+    return grouped;
   }
 
   private void notePlain(SelectItem<?> item) {
@@ -153,8 +204,8 @@ final class ViewColumns {
     }
   }
 
-  private List<TableColumn> keyOf(TableUse use) {
-    return rootKey.stream().map(column -> new TableColumn(use, column)).toList();
+  private static List<TableColumn> fields(TableUse use, RootKey key) {
+    return key.columns().stream().map(column -> new TableColumn(use, column)).toList();
   }
 
   private static String widest(ResultSetMetaData result, int column) throws SQLException {

@@ -20,7 +20,9 @@ public record DatasetSettings(
     String name, String table, List<String> key, @Nullable ViewSpec view) {
   public static final String TABLE = "table";
   public static final String KEY = "key";
-  static final String PREFIX = "dataset.";
+  public static final String PREFIX = "dataset.";
+  public static final List<String> PARTS =
+      List.of(TABLE, KEY, ViewSpec.QUERY, ViewSpec.WATCH, ViewSpec.JSON_COLUMNS);
 
   /** By name. {@code settings} are those under the prefix, without it. */
   static Map<String, DatasetSettings> all(List<String> listed, Map<String, String> settings) {
@@ -34,7 +36,8 @@ public record DatasetSettings(
             throw new SettingException(
                 PREFIX + setting,
                 "is not a setting of a listed dataset; list the dataset in datasets, and give it"
-                    + " table, key, query, watch and json.columns only");
+                    + " only these: "
+                    + String.join(", ", PARTS));
           }
           all.put(name, new DatasetSettings(name, "", columns(value), null));
         });

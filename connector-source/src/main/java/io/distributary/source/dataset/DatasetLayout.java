@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root the table whose key is the dataset's key
  * @param query a view's SELECT, or null to read the root table
- * @param key the columns of {@code format} that hold the root's key, in the key's order
+ * @param key the columns of {@code format} that hold the root's key, in the key's order. For {@link
+ *     RowGroups}, their columns under the names that the query gives them
  * @param watches first the one on the root's key
  * @param definitions of every table that is read or watched
  * @param read the tables that a read touches
@@ -68,7 +69,7 @@ public record DatasetLayout(
             query,
             schemaText(format),
             // A snapshot is resumed in this order.
-            rootKey.index().parts().stream()
+            rootKey.order().stream()
                 .map(
                     part -> Digest.of(part.column().name(), part.prefixLength(), part.descending()))
                 .toList(),

@@ -2,10 +2,7 @@ package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.KeyPredicates;
-import io.distributary.jdbc.MySqlPool;
-import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.SqlFailure;
-import io.distributary.jdbc.TableName;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.source.connection.ReadRunner;
 import java.sql.Connection;
@@ -17,22 +14,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * Reads a dataset's present rows. Each read is bounded in bytes. A row that no message can hold
  * comes back with its fault, and costs the others nothing until one has been met.
  */
-public final class DatasetReader implements DatasetRows {
-  /** Past this many keys for one lookup, a snapshot is the cheaper way. */
-  private static final int MOST_LOOKED_UP = 50_000;
-
+public final class DatasetReader implements ServerRows {
   private static final int MOST_PAGE_ROWS = 4_000;
   private static final int MEASURED_READS = 100;
 
   private final String dataset;
   private final DatasetLayout layout;
-  private final ReadRunner runner;
+  private final DatasetQueries queries;
   private final String selectList;
   private final int[] keyCells;
   private final RowScanner scanner;
@@ -55,12 +48,13 @@ public final class DatasetReader implements DatasetRows {
   public record Page(List<EncodedRow> rows, List<String> after, int covered, boolean last) {}
 
   public DatasetReader(String dataset, DatasetLayout layout, ReadRunner runner) {
+
     this.dataset = dataset;
     this.layout = layout;
-    this.runner = runner;
     this.selectList = selectList(layout.format(), layout.key());
     this.keyCells = layout.key().stream().mapToInt(layout.format().columns()::indexOf).toArray();
     this.scanner = new RowScanner(layout);
+    this.queries = new DatasetQueries(dataset, layout, runner, scanner);
   }
 
   @Override
@@ -73,9 +67,14 @@ public final class DatasetReader implements DatasetRows {
     return "SELECT " + selectList + fromWhere(keys);
   }
 
-  /** Throws if the dataset cannot be read whatever its rows, as without the privilege. */
+  @Override
+  public DatasetReader inBackground(ReadRunner background) {
+    return new DatasetReader(dataset, layout, background);
+  }
+
+  @Override
   public void probe(Connection connection) throws SQLException {
-    Sql.describe(connection, "SELECT " + selectList + " FROM " + from() + " LIMIT 0");
+    queries.probe(connection, selectList);
   }
 
   /**
@@ -86,7 +85,7 @@ public final class DatasetReader implements DatasetRows {
   public List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys) {
     List<List<String>> asked =
         dirty.stream().limit(limit(Math.min(KeyPredicates.MOST_KEYS, mostKeys))).toList();
-    BoundedRead read = checked(connection -> readKeys(connection, asked)).orElse(null);
+    BoundedRead read = queries.checked(connection -> readKeys(connection, asked)).orElse(null);
     // Of a view, the rest of the result may hold a second row for any key.
     if (read == null || (read.isCut() && layout.query() != null)) {
       return List.of();
@@ -110,45 +109,22 @@ public final class DatasetReader implements DatasetRows {
     int limit = limit(mostRows);
     boolean byRange =
         layout.query() == null && trustedRows == MOST_PAGE_ROWS && readsToMeasure == 0;
-    return checked(
+    return queries.checked(
         connection ->
             byRange
                 ? rangePage(connection, after, limit)
                 : keyedPage(connection, after, Math.min(limit, KeyPredicates.MOST_KEYS)));
   }
 
-  /** The keys that watched values lead to; empty if they are too many. */
   @Override
   public Optional<List<List<String>>> lookUp(
       WatchedColumns.Lookup lookup, Collection<List<String>> values) {
-    String sql =
-        "SELECT DISTINCT "
-            + rootKeyList("t0.")
-            + " FROM "
-            + lookup.path().from()
-            + " WHERE "
-            + KeyPredicates.anyOf(lookup.path().qualifier(), lookup.columns(), values)
-            + " LIMIT "
-            + MOST_LOOKED_UP;
-    return Optional.of(checked(connection -> scanner.keys(connection, sql)))
-        .filter(keys -> keys.size() < MOST_LOOKED_UP);
+    return queries.lookUp(lookup, values);
   }
 
-  /** The server's rough count of the root table's rows. */
   @Override
   public long estimateRows() {
-    TableName root = layout.root().name();
-    String sql =
-        "SELECT TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA=? AND TABLE_NAME=?";
-    return runner
-        .read(
-            "count the rows of " + root,
-            List.of(),
-            connection ->
-                Sql.query(connection, sql, row -> row.getLong(1), root.db(), root.table()))
-        .stream()
-        .findFirst()
-        .orElse(0L);
+    return queries.estimateRows();
   }
 
   private int limit(int mostRows) {
@@ -172,7 +148,7 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private Page keyedPage(Connection connection, List<String> after, int limit) throws SQLException {
-    List<List<String>> keys = scanner.keys(connection, pageSql(rootKeyList(""), after, limit));
+    List<List<String>> keys = scanner.keys(connection, pageSql(rootKeyList(), after, limit));
     if (keys.isEmpty()) {
       return new Page(List.of(), after, 0, true);
     }
@@ -215,7 +191,7 @@ public final class DatasetReader implements DatasetRows {
     String ownKey =
         "SELECT %s FROM %s WHERE %s"
             .formatted(
-                rootKeyList(""),
+                rootKeyList(),
                 layout.root().name().quoted(),
                 KeyPredicates.anyOf("", layout.rootKey().columns(), keys));
     BoundedRead failed = new BoundedRead(layout.format(), scanner, keyCells, new HashMap<>());
@@ -246,34 +222,10 @@ public final class DatasetReader implements DatasetRows {
 
   /** Throws unless it is the content of some row that made a statement fail. */
   private void requireFaultOfRows(Connection connection, SQLException failure) throws SQLException {
-    if (isTransient(failure) || SqlFailure.of(failure).isAccessDenied()) {
+    if (DatasetQueries.isTransient(failure) || SqlFailure.of(failure).isAccessDenied()) {
       throw failure;
     }
     probe(connection);
-  }
-
-  private <T> T checked(MySqlPool.SqlFunction<T> read) {
-    return runner.read(
-        "read dataset " + dataset,
-        layout.read(),
-        connection -> {
-          T result;
-          try {
-            result = read.on(connection);
-          } catch (SQLException e) {
-            if (!isTransient(e)) {
-              requireLayout(connection);
-            }
-            throw e;
-          } catch (ConnectException connectionIsCut) {
-            throw connectionIsCut;
-          } catch (RuntimeException e) {
-            requireLayout(connection);
-            throw e;
-          }
-          requireLayout(connection);
-          return result;
-        });
   }
 
   private String pageSql(String selected, List<String> after, int limit) {
@@ -281,26 +233,11 @@ public final class DatasetReader implements DatasetRows {
   }
 
   private String fromWhere(Collection<List<String>> keys) {
-    return " FROM " + from() + " WHERE " + KeyPredicates.anyOf("", layout.key(), keys);
+    return " FROM " + queries.from() + " WHERE " + KeyPredicates.anyOf("", layout.key(), keys);
   }
 
-  private String from() {
-    // A line break ends any comment that the query closes with.
-    return layout.query() == null ? layout.root().name().quoted() : "(" + layout.query() + "\n) v";
-  }
-
-  private static boolean isTransient(SQLException e) {
-    return SqlFailure.of(e).kind() == SqlFailure.Kind.TRANSIENT;
-  }
-
-  private void requireLayout(Connection connection) throws SQLException {
-    if (!layout.holds(connection, layout.read())) {
-      throw new LayoutChangedException();
-    }
-  }
-
-  private String rootKeyList(String qualifier) {
-    return KeyCells.selectList(qualifier, layout.rootKey().columns());
+  private String rootKeyList() {
+    return KeyCells.selectList("", layout.rootKey().columns());
   }
 
   private static String selectList(RowEncoder format, List<Column> key) {

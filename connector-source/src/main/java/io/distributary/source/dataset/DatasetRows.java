@@ -25,5 +25,11 @@ public interface DatasetRows {
   Optional<List<List<String>>> lookUp(
       WatchedColumns.Lookup lookup, Collection<List<String>> values);
 
+  /** The server's rough count. */
   long estimateRows();
+
+  /** How long the next {@link #readSome} may scan a whole table, judging by the last that did. */
+  default long scanMs() {
+    return 0;
+  }
 }

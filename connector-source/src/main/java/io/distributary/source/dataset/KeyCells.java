@@ -20,7 +20,7 @@ public final class KeyCells {
   /** {@code qualifier} is empty or an alias with its dot. */
   public static String selectList(String qualifier, List<Column> columns) {
     return columns.stream()
-        .map(column -> TextKeys.expression(column, qualifier + column.quoted()))
+        .map(column -> TextKeys.expression(column, Checksums.reference(qualifier, column)))
         .collect(Collectors.joining(","));
   }
 

@@ -5,17 +5,34 @@ import io.distributary.jdbc.KeyPager;
 import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The columns of a dataset's root table that are its key.
+ * The columns of a dataset's root table that are its key, or else that make its {@link RowGroups}.
  *
- * @param index a unique one among those columns, in whose order a snapshot reads
+ * @param index a unique one among those columns, in whose order a snapshot reads; null for groups
+ * @param indexed for groups, those of the columns with which some index starts
  */
-public record RootKey(List<Column> columns, TableDescription.UniqueIndex index) {
+public record RootKey(
+    List<Column> columns, TableDescription.@Nullable UniqueIndex index, List<Column> indexed) {
+  public static RootKey of(List<Column> columns, TableDescription.UniqueIndex index) {
+    return new RootKey(columns, index, List.of());
+  }
+
   public static RootKey primaryOf(TableDescription table) {
-    return new RootKey(
+    return of(
         table.keyColumns(),
         new TableDescription.UniqueIndex(KeyPager.PRIMARY, table.primaryKey(), false));
+  }
+
+  public boolean isOfGroups() {
+    return index == null;
+  }
+
+  /** The order in which a snapshot reads; empty for groups. */
+  List<TableDescription.KeyPart> order() {
+    return index == null ? List.of() : index.parts();
   }
 
   /** The SELECT for the rows that follow a key; the first ones follow the empty key. */
@@ -23,9 +40,7 @@ public record RootKey(List<Column> columns, TableDescription.UniqueIndex index) 
     List<String> inIndex =
         after.isEmpty()
             ? after
-            : index.parts().stream()
-                .map(part -> after.get(columns.indexOf(part.column())))
-                .toList();
-    return KeyPager.page(table, index, selectList, inIndex, rows);
+            : order().stream().map(part -> after.get(columns.indexOf(part.column()))).toList();
+    return KeyPager.page(table, Objects.requireNonNull(index), selectList, inIndex, rows);
   }
 }

@@ -87,7 +87,8 @@ final class RowScanner {
   List<String> keyOf(byte[][] cells, int[] positions) {
     String[] parts = new String[positions.length];
     for (int i = 0; i < parts.length; i++) {
-      parts[i] = KeyCells.text(layout.key().get(i).type(), cells[positions[i]]);
+      byte[] cell = cells[positions[i]];
+      parts[i] = cell == null ? RowGroups.NULL : KeyCells.text(layout.key().get(i).type(), cell);
     }
     return List.of(parts);
   }
@@ -143,6 +144,9 @@ final class RowScanner {
     String fault = null;
     for (int part : textKeyParts) {
       int at = keyPositions[part];
+      if (cells[at] == null) {
+        continue;
+      }
       try {
         cells[at] = TextKeys.spelled(layout.key().get(part), cells[at]);
       } catch (BadRecordException e) {

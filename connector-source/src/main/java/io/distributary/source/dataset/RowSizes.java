@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Has the server measure rows, so that those that are too large need not be fetched. */
-final class RowSizes {
+public final class RowSizes {
   /** The most that the server sends before a value. A message spends more on each. */
-  private static final int BYTES_BEFORE_A_VALUE = 4;
+  static final int BYTES_BEFORE_A_VALUE = 4;
 
   private final DatasetLayout layout;
   private final RowScanner scanner;
@@ -27,6 +27,15 @@ final class RowSizes {
   RowSizes(DatasetLayout layout, RowScanner scanner) {
     this.layout = layout;
     this.scanner = scanner;
+  }
+
+  /** Whether its values have no declared length. */
+  public static boolean isUnbounded(ColumnType type) {
+    return switch (type.family()) {
+      case JSON, SPATIAL -> true;
+      case TEXT, BINARY -> !type.name().matches("(var)?(char|binary)");
+      default -> false;
+    };
   }
 
   /** Withholds the rows that are too large, and returns the keys of the others. */
@@ -71,7 +80,7 @@ final class RowSizes {
   }
 
   /** As the server would send it. A conversion gives NULL past max_allowed_packet. */
-  private static String sizeOf(Column column) {
+  static String sizeOf(Column column) {
     String value = ColumnReader.expression(column.type(), column.quoted());
     return column.type().family() == ColumnType.Family.BINARY
             || column.type().family() == ColumnType.Family.SPATIAL

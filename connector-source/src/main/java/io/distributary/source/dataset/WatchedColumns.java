@@ -41,6 +41,9 @@ public record WatchedColumns(
     }
   }
 
+  /** They name one of the dataset's {@link RowGroups}. Only here is NULL a value. */
+  public record Groups() implements Effect {}
+
   /** The keys are those of the root rows that join a row of {@code path} with these values. */
   public record Lookup(JoinPath path, List<Column> columns) implements Effect {}
 
@@ -58,6 +61,10 @@ public record WatchedColumns(
   /** Whether the table is watched for what cascades from it, not because the dataset reads it. */
   public boolean isOnParent() {
     return on != On.ANY_CHANGE;
+  }
+
+  public boolean namesGroups() {
+    return effect instanceof Groups;
   }
 
   /** See {@link Keys#byLoggedKey}. */

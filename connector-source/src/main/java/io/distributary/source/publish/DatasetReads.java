@@ -25,6 +25,11 @@ final class DatasetReads {
   private static final long REST_AFTER_FAILURE_MS = 100;
   private static final long WARN_AFTER_MS = 5_000;
 
+  /** After a longer scan of a table, changes gather for so many times as long. */
+  private static final long QUICK_SCAN_MS = 50;
+
+  private static final int RESTS_A_SCAN = 4;
+
   private final String dataset;
   private final Executor background;
   private final TimeSource time;
@@ -38,6 +43,8 @@ final class DatasetReads {
 
   private @Nullable CompletableFuture<ReadOutcome> running;
   private long restUntilMs;
+  private long scanMs;
+  private long nextScanMs;
   private @Nullable Long failingSinceMs;
   private boolean warned;
 
@@ -80,22 +87,24 @@ final class DatasetReads {
     return queued.isEmpty();
   }
 
+  /** Also true of changes while they wait for their next scan. */
   boolean isPending(Purpose purpose) {
-    return queued.containsKey(purpose);
+    return queued.containsKey(purpose)
+        || (purpose == Purpose.CHANGES && scansSlowly() && time.elapsedMs() < nextScanMs);
   }
 
   /** Whether a read would run at once, given that so many rows are still to be read. */
   boolean isQuick(int rowsLeft) {
-    return isIdle() && pace.isQuick(rowsLeft);
+    return isIdle() && !scansSlowly() && pace.isQuick(rowsLeft);
   }
 
   /** If the read is deferred, nothing is published, and the caller submits it again. */
   void submit(Purpose purpose, int rowsLeft, DatasetServer.Resolved readers, Read read) {
     int mostRows = pace.mostRows();
     if (isQuick(rowsLeft)) {
-      attempt(read, readers.reader(), mostRows).apply();
+      attempt(purpose, read, readers.reader(), mostRows).apply();
     } else {
-      queued.put(purpose, () -> attempt(read, readers.backgroundReader(), mostRows));
+      queued.put(purpose, () -> attempt(purpose, read, readers.backgroundReader(), mostRows));
       startNext();
     }
   }
@@ -117,12 +126,23 @@ final class DatasetReads {
     }
   }
 
-  private ReadOutcome attempt(Read read, DatasetRows rows, int mostRows) {
+  private boolean scansSlowly() {
+    return scanMs > QUICK_SCAN_MS;
+  }
+
+  private ReadOutcome attempt(Purpose purpose, Read read, DatasetRows rows, int mostRows) {
     long startNs = time.elapsedNs();
     try {
       Result result = read.from(rows, mostRows);
       long tookNs = time.elapsedNs() - startNs;
-      return () -> succeeded(result, tookNs);
+      long nextScanTakesMs = rows.scanMs();
+      return () -> {
+        scanMs = nextScanTakesMs;
+        if (purpose == Purpose.CHANGES) {
+          nextScanMs = time.elapsedMs() + RESTS_A_SCAN * scanMs;
+        }
+        succeeded(result, tookNs);
+      };
     } catch (ReadDeferredException e) {
       return () -> wasDeferred(e);
     } catch (LayoutChangedException e) {

@@ -47,6 +47,10 @@ public final class MySqlMetadataStore implements MetadataStore {
     this.holder = holder;
   }
 
+  public GroupSizes groupSizes(String dataset) {
+    return new GroupSizes(pool, connector, dataset);
+  }
+
   /** Has later saves say that the task has stopped, so that no other waits for it. */
   public synchronized void markStopped() {
     holder = holder().stopped();

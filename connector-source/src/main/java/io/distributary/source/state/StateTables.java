@@ -13,6 +13,8 @@ import java.util.Map;
 /** The source's tables in the database {@code distributary}. */
 public final class StateTables {
   public static final TableName DATASETS = new TableName(TableName.STATE_DATABASE, "datasets");
+  public static final TableName GROUP_SIZES =
+      new TableName(TableName.STATE_DATABASE, "group_sizes");
   public static final TableName BARRIERS = new TableName(TableName.STATE_DATABASE, "barriers");
   public static final TableName CHANGES = new TableName(TableName.STATE_DATABASE, "changes");
   public static final TableName DUPLICATES = new TableName(TableName.STATE_DATABASE, "duplicates");
@@ -32,6 +34,9 @@ public final class StateTables {
               + ", format INT NOT NULL, epoch BIGINT NOT NULL,"
               + " snapshot_requested BIGINT NOT NULL DEFAULT 0, repair_requested BIGINT NOT NULL DEFAULT 0,"
               + " saved_at BIGINT NOT NULL, state MEDIUMTEXT NOT NULL, PRIMARY KEY (connector, dataset)",
+          GROUP_SIZES,
+          OWNER
+              + ", id CHAR(32) NOT NULL, most BIGINT NOT NULL, seen_at BIGINT NOT NULL, PRIMARY KEY (connector, dataset, id)",
           BARRIERS,
           "id BIGINT NOT NULL PRIMARY KEY, passed_at BIGINT NOT NULL",
           DUPLICATES,

@@ -127,10 +127,8 @@ class MistakesTest {
   }
 
   @Test
-  void theTableIsMisspelledOrHasNoKey() {
+  void theTableIsMisspelled() {
     assertThat(answerTo(scenario.source("ordres"))).contains("tables.include", "ordres");
-    scenario.sql("CREATE TABLE events (at DATETIME)");
-    assertThat(answerTo(scenario.source("events"))).contains("events", "primary key");
   }
 
   @Test

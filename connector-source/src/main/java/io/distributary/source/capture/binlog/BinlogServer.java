@@ -64,6 +64,7 @@ public final class BinlogServer {
     for (WatchedColumns watch : watches) {
       if ("MINIMAL".equals(variables.get("binlog_row_image"))
           && watch.byLoggedKey() == null
+          && !watch.namesGroups()
           && !watch.table().keyColumns().containsAll(watch.columns())
           && !new TableIndexes(connection, watch.table())
               .loggedKey()

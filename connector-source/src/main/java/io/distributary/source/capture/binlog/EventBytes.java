@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.zip.CRC32;
 import java.util.zip.InflaterInputStream;
 
 /** A cursor over an event. Reading past its end throws IndexOutOfBoundsException. */
@@ -79,6 +80,13 @@ final class EventBytes {
   /** Whether the bytes in two ranges that {@link #skip} has passed are the same. */
   boolean areEqual(int from, int to, int otherFrom, int otherTo) {
     return Arrays.equals(array, from, to, array, otherFrom, otherTo);
+  }
+
+  /** The CRC-32 of a range that {@link #skip} has passed. */
+  long checksum(int from, int to) {
+    CRC32 crc = new CRC32();
+    crc.update(array, from, to - from);
+    return crc.getValue();
   }
 
   EventBytes slice(int count) {

@@ -1,6 +1,5 @@
 package io.distributary.source.capture.binlog;
 
-import io.distributary.jdbc.Column;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A row event that is too large to hold, copied from the stream without its large values. */
@@ -31,7 +31,7 @@ final class LargeRowEvent {
    * it counts as changed. Null if a watched value is large, or the event does not fit the cells.
    */
   @Nullable EventBytes shortened(
-      CellType[] cells, @Nullable Column[] watched, boolean hasExtraData, boolean isUpdate)
+      CellType[] cells, IntPredicate watched, boolean hasExtraData, boolean isUpdate)
       throws IOException {
     try {
       keep(EventReader.FLAGS_BYTES);
@@ -54,13 +54,13 @@ final class LargeRowEvent {
     }
   }
 
-  private void keepImage(CellType[] cells, @Nullable Column[] watched, BitSet present)
+  private void keepImage(CellType[] cells, IntPredicate watched, BitSet present)
       throws IOException {
     require(!present.isEmpty());
     EventBytes nulls = keep(RowImage.bitmapBytes(present.cardinality()));
     for (int i = 0, nth = 0; i < cells.length; i++) {
       if (present.get(i) && !nulls.bit(0, nth++)) {
-        keepCell(cells[i], watched[i] != null);
+        keepCell(cells[i], watched.test(i));
       }
     }
   }

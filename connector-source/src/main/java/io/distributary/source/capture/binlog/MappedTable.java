@@ -7,6 +7,7 @@ import io.distributary.source.capture.binlog.Subscriptions.Subscription;
 import io.distributary.source.capture.cascade.LinkedTable;
 import io.distributary.source.capture.cascade.RowChange;
 import io.distributary.source.capture.cascade.RowValues;
+import io.distributary.source.dataset.Checksums;
 import io.distributary.source.dataset.WatchedColumns;
 import java.io.IOException;
 import java.util.Arrays;
@@ -27,6 +28,7 @@ final class MappedTable {
 
   private final CellType[] cells;
   private final @Nullable Column[] watched;
+  private final boolean[] checksummed;
   private final List<Watch> watches;
   private final @Nullable LinkedTable linked;
   private final int[] linkedPositions;
@@ -74,9 +76,10 @@ final class MappedTable {
     this.cells = new CellType[codes.remaining()];
     Arrays.setAll(cells, i -> CellType.read(codes.nextByte(), meta));
     this.watched = new Column[cells.length];
+    this.checksummed = new boolean[cells.length];
     this.versioned = new VersionedRows(subscriptions.get(0).watch().table(), cells);
-    this.first = new RowImage(cells, watched);
-    this.second = new RowImage(cells, watched);
+    this.first = new RowImage(cells, watched, checksummed);
+    this.second = new RowImage(cells, watched, checksummed);
     this.watches = subscriptions.stream().map(this::watch).toList();
     this.linked = linkedTable != null && linkedTable.needsEvents() ? linkedTable : null;
     List<Column> linkedColumns = linked == null ? List.of() : linked.columns();
@@ -133,7 +136,11 @@ final class MappedTable {
   /** Null if the event cannot be made small enough to {@link #read}. */
   @Nullable EventBytes shorten(LargeRowEvent event, RowOperation operation, int type)
       throws IOException {
-    return event.shortened(cells, watched, EventType.hasExtraData(type), operation.isUpdate());
+    return event.shortened(
+        cells,
+        cell -> watched[cell] != null || checksummed[cell],
+        EventType.hasExtraData(type),
+        operation.isUpdate());
   }
 
   private Watch watch(Subscription subscription) {
@@ -183,16 +190,23 @@ final class MappedTable {
     }
   }
 
-  /** Has the images decode these columns, and returns their positions. */
+  /** Has the images decode these columns, and returns where they keep their texts. */
   private int[] decode(List<Column> columns) {
-    for (Column column : columns) {
-      if (!cells[column.position()].holds(column.type())) {
-        throw new IllegalArgumentException("column type");
-      }
-      requireAlike(watched[column.position()], column);
-      watched[column.position()] = column;
+    return columns.stream().mapToInt(this::decode).toArray();
+  }
+
+  private int decode(Column column) {
+    int position = column.position();
+    if (Checksums.is(column)) {
+      checksummed[position] = true;
+      return cells.length + position;
     }
-    return positionsOf(columns);
+    if (!cells[position].holds(column.type())) {
+      throw new IllegalArgumentException("column type");
+    }
+    requireAlike(watched[position], column);
+    watched[position] = column;
+    return position;
   }
 
   private static int[] positionsOf(List<Column> columns) {
@@ -209,11 +223,13 @@ final class MappedTable {
   }
 
   private void report(RowOperation operation, Watch watch, EventBytes rows, RowListener listener) {
-    List<String> values = first.joinValues(watch.positions());
-    List<String> after = operation.isUpdate() ? second.joinValues(watch.positions()) : values;
+    WatchedColumns columns = watch.subscription().watch();
+    List<String> values = first.valuesOf(columns, watch.positions());
+    List<String> after =
+        operation.isUpdate() ? second.valuesOf(columns, watch.positions()) : values;
     boolean changed = !Objects.equals(values, after);
     boolean counts =
-        switch (watch.subscription().watch().on()) {
+        switch (columns.on()) {
           case ANY_CHANGE ->
               !operation.isUpdate()
                   || watch.used().length == 0
@@ -240,7 +256,8 @@ final class MappedTable {
   private void reportByLoggedKey(
       RowOperation operation, boolean keyChanged, ByLoggedKey by, RowListener listener) {
     List<String> row =
-        Objects.requireNonNull((operation.isUpdate() ? second : first).joinValues(by.positions()));
+        Objects.requireNonNull(
+            (operation.isUpdate() ? second : first).valuesOf(by.present().watch(), by.positions()));
     if (operation != RowOperation.DELETE) {
       listener.dirty(by.present(), row);
     }

@@ -2,6 +2,7 @@ package io.distributary.source.capture.binlog;
 
 import io.distributary.jdbc.Column;
 import io.distributary.source.capture.cascade.RowValues;
+import io.distributary.source.dataset.WatchedColumns;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -16,15 +17,20 @@ final class RowImage {
 
   private final CellType[] cells;
   private final @Nullable Column[] watched;
+  private final boolean[] checksummed;
+
+  /** Of each cell, and then of each cell's checksum. */
   private final @Nullable String[] texts;
+
   private final int[] starts;
   private final int[] ends;
 
   /** {@code watched} has a column for each cell that is to be decoded. */
-  RowImage(CellType[] cells, @Nullable Column[] watched) {
+  RowImage(CellType[] cells, @Nullable Column[] watched, boolean[] checksummed) {
+    this.checksummed = checksummed;
     this.cells = cells;
     this.watched = watched;
-    this.texts = new String[cells.length];
+    this.texts = new String[2 * cells.length];
     this.starts = new int[cells.length];
     this.ends = new int[cells.length];
   }
@@ -54,12 +60,22 @@ final class RowImage {
           texts[i] = CellText.of(column, cells[i], rows.slice(size));
         }
       }
+      if (checksummed[i]) {
+        texts[cells.length + i] = checksum(i, rows, earlier);
+      }
     }
   }
 
-  /** Null if one is NULL, since such a row joins nothing. */
-  @Nullable List<String> joinValues(int[] positions) {
-    return new RowValues(Arrays.asList(texts)).at(positions);
+  private @Nullable String checksum(int cell, EventBytes rows, @Nullable RowImage earlier) {
+    if (starts[cell] == LEFT_OUT) {
+      return earlier == null ? RowValues.UNKNOWN : earlier.texts[cells.length + cell];
+    }
+    return starts[cell] == NULL ? null : Long.toString(rows.checksum(starts[cell], ends[cell]));
+  }
+
+  /** See {@link RowValues#of}. */
+  @Nullable List<String> valuesOf(WatchedColumns watch, int[] positions) {
+    return new RowValues(Arrays.asList(texts)).of(watch, positions);
   }
 
   RowValues values(int[] positions) {

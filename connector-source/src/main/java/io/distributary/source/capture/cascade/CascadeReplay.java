@@ -148,7 +148,7 @@ final class CascadeReplay {
 
   private void markDirty(LinkedTable.ReadingDataset reader, RowChange change) {
     for (RowValues image : change.images().toList()) {
-      List<String> values = image.at(reader.positions());
+      List<String> values = image.of(reader.watch(), reader.positions());
       if (values != null && !RowValues.areKnown(values)) {
         failed.add(change.table());
       } else if (values != null) {

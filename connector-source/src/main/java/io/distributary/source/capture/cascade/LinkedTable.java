@@ -96,7 +96,8 @@ public final class LinkedTable {
         for (String column : Column.names(link.childColumns())) {
           needsNewRows |=
               !reader.watch().uses(column)
-                  || (link.onUpdate == CascadeLink.ChildFate.UPDATED
+                  || ((link.onUpdate == CascadeLink.ChildFate.UPDATED
+                          || reader.watch().namesGroups())
                       && Column.names(reader.watch().columns()).contains(column));
         }
       }

@@ -74,8 +74,12 @@ final class PreviousRows {
       LinkedTable table, List<Column> columns, List<List<String>> values, int limit)
       throws InterruptedException {
     String sql =
-        "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
+        "SELECT %s%s FROM %s WHERE %s LIMIT %s"
             .formatted(
+                // Values that a collation equates are different groups.
+                table.readers.stream().anyMatch(reader -> reader.watch().namesGroups())
+                    ? ""
+                    : "DISTINCT ",
                 KeyCells.selectList("", table.columns()),
                 table.name().quoted(),
                 KeyPredicates.anyOf("", columns, values),

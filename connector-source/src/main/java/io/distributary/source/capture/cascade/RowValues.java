@@ -1,6 +1,10 @@
 package io.distributary.source.capture.cascade;
 
+import io.distributary.source.dataset.RowGroups;
+import io.distributary.source.dataset.WatchedColumns;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,15 @@ public record RowValues(List<@Nullable String> values) {
       picked[i] = value;
     }
     return List.of(picked);
+  }
+
+  /** What these positions give a watch. */
+  public @Nullable List<String> of(WatchedColumns watch, int[] positions) {
+    return watch.namesGroups()
+        ? Arrays.stream(positions)
+            .mapToObj(at -> Objects.requireNonNullElse(values.get(at), RowGroups.NULL))
+            .toList()
+        : at(positions);
   }
 
   public static boolean areKnown(List<String> values) {

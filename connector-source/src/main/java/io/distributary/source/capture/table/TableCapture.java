@@ -6,6 +6,7 @@ import io.distributary.protocol.Value;
 import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.dataset.DatasetLayout;
+import io.distributary.source.dataset.RowGroups;
 import io.distributary.source.dataset.TextKeys;
 import io.distributary.source.dataset.WatchedColumns;
 import io.distributary.source.state.MetadataRow;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -186,10 +188,10 @@ public final class TableCapture implements Capture {
       List<String> values = new ArrayList<>();
       for (Column column : watch.columns()) {
         String value = TextKeys.inRowKey(column, given);
-        if (value == null) {
+        if (value == null && !watch.namesGroups()) {
           return;
         }
-        values.add(value);
+        values.add(Objects.requireNonNullElse(value, RowGroups.NULL));
       }
       changes.add(dataset, watch, values, row.changedMs());
     } catch (RuntimeException mayQuoteTheKey) {

@@ -6,6 +6,7 @@ import io.distributary.jdbc.LossyCharset;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableName;
 import io.distributary.protocol.ColumnType;
+import io.distributary.source.dataset.Checksums;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.Digest;
 import io.distributary.source.dataset.TextKeys;
@@ -119,7 +120,7 @@ public final class Triggers {
 
   private static String values(WatchedColumns watch, String row) {
     return watch.columns().stream()
-        .map(column -> members(column, row + "." + column.quoted()))
+        .map(column -> members(column, Checksums.reference(row + ".", column)))
         .collect(Collectors.joining(", ", "JSON_OBJECT(", ")"));
   }
 
