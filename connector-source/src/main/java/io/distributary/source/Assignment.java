@@ -48,9 +48,11 @@ final class Assignment {
 
   static List<Map<String, String>> spread(
       Supplier<List<DatasetSpec>> present, int maxTasks, Map<String, String> settings) {
+    SourceConfig config = new SourceConfig(settings);
     boolean hasWildcard =
-        new SourceConfig(settings)
-            .names(SourceConfig.TABLES_INCLUDE).stream().anyMatch(pattern -> pattern.contains("*"));
+        config.names(SourceConfig.TABLES_INCLUDE).stream()
+                .anyMatch(pattern -> pattern.contains("*"))
+            || config.datasets().values().stream().anyMatch(DatasetSettings::hasWildcard);
     if (!hasWildcard) {
       List<DatasetSpec> datasets = present.get();
       int tasks = Math.min(maxTasks, datasets.size());

@@ -17,12 +17,17 @@ import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.DatasetReader;
 import io.distributary.source.dataset.DatasetSpec;
 import io.distributary.source.dataset.GroupReader;
+import io.distributary.source.dataset.MergedShardsReader;
+import io.distributary.source.dataset.SeparateShardsReader;
 import io.distributary.source.dataset.ServerRows;
+import io.distributary.source.dataset.ShardSet;
 import io.distributary.source.publish.DatasetServer;
+import io.distributary.source.state.GroupSizes;
 import io.distributary.source.state.MySqlMetadataStore;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Describes, reads and captures datasets on one MySQL server. It connects as need arises. */
@@ -115,9 +120,19 @@ final class MySqlDatasetServer implements DatasetServer {
   }
 
   private ServerRows readerOf(String dataset, DatasetLayout layout) {
-    return layout.rootKey().isOfGroups()
-        ? new GroupReader(dataset, layout, "", reads, metadata.groupSizes(dataset))
-        : new DatasetReader(dataset, layout, reads);
+    ShardSet shards = layout.shards();
+    if (shards != null && !shards.hasKeysByShard()) {
+      return new MergedShardsReader(dataset, layout, shards, reads);
+    }
+    GroupSizes sizes = layout.rootKey().isOfGroups() ? metadata.groupSizes(dataset) : null;
+    BiFunction<String, DatasetLayout, ServerRows> ofTable =
+        (shard, table) ->
+            sizes == null
+                ? new DatasetReader(dataset, table, reads)
+                : new GroupReader(dataset, table, shard, reads, sizes);
+    return shards == null
+        ? ofTable.apply("", layout)
+        : new SeparateShardsReader(layout, shards, ofTable);
   }
 
   /** Throws the failure again if it may pass. Any other concerns this dataset alone. */

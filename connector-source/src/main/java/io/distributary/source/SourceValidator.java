@@ -152,7 +152,9 @@ final class SourceValidator {
           "read dataset " + dataset.name(),
           connection -> {
             DatasetLayout layout = LayoutResolver.resolve(dataset, config, connection);
-            Sql.execute(connection, "SELECT 1 FROM " + dataset.table().quoted() + " LIMIT 0");
+            for (DatasetLayout part : layout.parts()) {
+              Sql.execute(connection, "SELECT 1 FROM " + part.root().name().quoted() + " LIMIT 0");
+            }
             return layout;
           });
     } catch (MissingTableException e) {
@@ -177,6 +179,7 @@ final class SourceValidator {
     for (String pattern : config.names(SourceConfig.COLUMNS_EXCLUDE)) {
       if (layouts.values().stream()
           .filter(layout -> layout.query() == null)
+          .flatMap(layout -> layout.parts().stream())
           .map(DatasetLayout::root)
           .noneMatch(
               table ->

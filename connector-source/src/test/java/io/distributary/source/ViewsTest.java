@@ -199,6 +199,12 @@ class ViewsTest {
               pool.call("", connection -> LayoutResolver.resolve(spec, config, connection)),
               new ReadRunner() {
                 @Override
+                public <T> T readInOneState(
+                    String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
+                  throw new AssertionError("only shards need that");
+                }
+
+                @Override
                 public <T> T read(
                     String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
                   return pool.call(doing, work);

@@ -37,7 +37,11 @@ final class Uninstall {
     List<String> users = new ArrayList<>();
     for (TableName table :
         List.of(
-            StateTables.CHANGES, StateTables.DATASETS, StateTables.DUPLICATES, StateTables.GROUP_SIZES, StateTables.WAITS)) {
+            StateTables.CHANGES,
+            StateTables.DATASETS,
+            StateTables.DUPLICATES,
+            StateTables.GROUP_SIZES,
+            StateTables.WAITS)) {
       if (tables.contains(table)) {
         sql.add(
             "DELETE FROM "
@@ -64,7 +68,8 @@ final class Uninstall {
                         StateTables.DATASETS,
                         StateTables.BARRIERS,
                         StateTables.DUPLICATES,
-                        StateTables.GROUP_SIZES, StateTables.WAITS)
+                        StateTables.GROUP_SIZES,
+                        StateTables.WAITS)
                     .map(table -> Triggers.literal(table.table()))
                     .collect(Collectors.joining(", "))));
     sql.add(

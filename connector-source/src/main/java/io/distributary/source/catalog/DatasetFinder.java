@@ -23,6 +23,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Finds the datasets that the settings name. */
 public final class DatasetFinder {
@@ -88,14 +89,21 @@ public final class DatasetFinder {
         .forEach(tables::removeAll);
     Map<String, DatasetSettings> settings = config.datasets();
     List<DatasetSpec> listed =
-        settings.values().stream()
-            .filter(DatasetSettings::isListed)
-            .map(own -> new DatasetSpec(own.name(), named(own.table()), own))
-            .toList();
+        settings.values().stream().filter(DatasetSettings::isListed).map(this::listed).toList();
     // A table that is listed under its own name is one dataset, however often it is named.
     listed.stream()
         .filter(dataset -> dataset.view() == null && dataset.name().equals(nameOf(dataset.table())))
         .forEach(dataset -> tables.remove(dataset.table()));
+    // So is a shard, unless tables.include spells it out.
+    Set<TableName> spelledOut =
+        config.names(SourceConfig.TABLES_INCLUDE).stream()
+            .filter(name -> !name.contains("*"))
+            .map(this::named)
+            .collect(Collectors.toSet());
+    listed.stream()
+        .flatMap(dataset -> dataset.shards().stream())
+        .filter(shard -> !spelledOut.contains(shard))
+        .forEach(tables::remove);
     List<DatasetSpec> found = new ArrayList<>();
     tables.forEach(
         table -> found.add(new DatasetSpec(nameOf(table), table, settings.get(nameOf(table)))));
@@ -131,11 +139,25 @@ public final class DatasetFinder {
         .toList();
   }
 
+  private DatasetSpec listed(DatasetSettings settings) {
+    if (!settings.hasWildcard()) {
+      return new DatasetSpec(settings.name(), named(settings.table()), settings);
+    }
+    Set<TableName> shards = new TreeSet<>(Comparator.comparing(TableName::quoted));
+    shards.addAll(matching(settings.table()));
+    config.names(SourceConfig.TABLES_EXCLUDE).stream()
+        .map(this::matching)
+        .forEach(shards::removeAll);
+    return new DatasetSpec(
+        settings.name(), asWritten(settings.table()), settings, List.copyOf(shards));
+  }
+
   private TableName named(String name) {
     List<TableName> found = matching(name);
-    if (found.size() == 1) {
-      return found.get(0);
-    }
+    return found.size() == 1 ? found.get(0) : asWritten(name);
+  }
+
+  private TableName asWritten(String name) {
     String[] parts = name.replace("`", "").split("\\.", 2);
     return parts.length == 2 ? new TableName(parts[0], parts[1]) : new TableName(db, parts[0]);
   }

@@ -8,6 +8,7 @@ import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
 import io.distributary.jdbc.definition.TableDefinition;
 import io.distributary.jdbc.definition.TableDefinitions;
+import io.distributary.source.config.DatasetSettings;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.config.ViewSpec;
 import io.distributary.source.dataset.DatasetLayout;
@@ -48,14 +49,15 @@ public final class LayoutResolver {
   /** The watch on each table that is read, with that table's path from the root. */
   private final Map<WatchedColumns, JoinPath> watched = new LinkedHashMap<>();
 
-  private LayoutResolver(DatasetSpec dataset, SourceConfig config, Connection connection)
+  private LayoutResolver(
+      DatasetSpec dataset, TableName table, SourceConfig config, Connection connection)
       throws SQLException {
     this.dataset = dataset;
     this.config = config;
     this.connection = connection;
     this.server = ServerInfo.of(connection);
     this.tables = new DatasetTables(connection, server.foldsTableNames());
-    this.root = tables.get(dataset.table());
+    this.root = tables.get(table);
     if (root.engine().isEmpty()) {
       throw dataset.refusal(
           root.name() + " is an SQL view; give its query as a view under datasets");
@@ -71,7 +73,15 @@ public final class LayoutResolver {
       throw dataset.refusal(
           dataset.table() + " is the server's or Distributary's own, and cannot be published");
     }
-    LayoutResolver resolver = new LayoutResolver(dataset, config, connection);
+    DatasetSettings settings = dataset.settings();
+    if (settings != null && settings.hasShards()) {
+      List<DatasetLayout> shards = new ArrayList<>();
+      for (TableName shard : dataset.shards()) {
+        shards.add(new LayoutResolver(dataset, shard, config, connection).ofTable());
+      }
+      return new ShardUnion(settings, shards).layout(dataset.location(), connection);
+    }
+    LayoutResolver resolver = new LayoutResolver(dataset, dataset.table(), config, connection);
 
     ViewSpec view = dataset.view();
     return view == null ? resolver.ofTable() : resolver.ofView(view);
@@ -210,8 +220,16 @@ public final class LayoutResolver {
   }
 
   private void watchRoot(RootKey key) {
+    DatasetSettings settings = dataset.settings();
+    boolean keysTellShard =
+        settings != null
+            && settings.hasShards()
+            && (key.isOfGroups() || !settings.shardColumn().isEmpty());
+    String shard = keysTellShard ? root.name().toString() : "";
     WatchedColumns.Effect effect =
-        key.isOfGroups() ? new WatchedColumns.Groups() : new WatchedColumns.Keys(byLoggedKey(key));
+        key.isOfGroups()
+            ? new WatchedColumns.Groups(shard)
+            : new WatchedColumns.Keys(byLoggedKey(key), shard);
     watched.put(
         new WatchedColumns(root, key.columns(), WatchedColumns.On.ANY_CHANGE, effect),
         JoinPath.root(root));

@@ -7,6 +7,12 @@ import org.apache.kafka.connect.errors.ConnectException;
 public final class MissingTableException extends ConnectException {
   private static final long serialVersionUID = 1L;
 
+  MissingTableException(String pattern) {
+    super(
+        pattern
+            + " matches no table that connection.user may see and tables.exclude leaves in; * stands for any characters, as in orders_*");
+  }
+
   MissingTableException(TableName table) {
     super(
         "the table "

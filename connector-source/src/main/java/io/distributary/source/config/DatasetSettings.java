@@ -1,6 +1,7 @@
 package io.distributary.source.config;
 
 import io.distributary.base.SettingException;
+import io.distributary.jdbc.TableName;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,14 +16,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table empty if the settings only give a key to a table of {@code tables.include}
  * @param key empty for the table's own
+ * @param shardColumn empty for none
  */
 public record DatasetSettings(
-    String name, String table, List<String> key, @Nullable ViewSpec view) {
+    String name, String table, List<String> key, String shardColumn, @Nullable ViewSpec view) {
   public static final String TABLE = "table";
   public static final String KEY = "key";
+  public static final String SHARD_COLUMN = "shard.column";
   public static final String PREFIX = "dataset.";
   public static final List<String> PARTS =
-      List.of(TABLE, KEY, ViewSpec.QUERY, ViewSpec.WATCH, ViewSpec.JSON_COLUMNS);
+      List.of(TABLE, KEY, SHARD_COLUMN, ViewSpec.QUERY, ViewSpec.WATCH, ViewSpec.JSON_COLUMNS);
 
   /** By name. {@code settings} are those under the prefix, without it. */
   static Map<String, DatasetSettings> all(List<String> listed, Map<String, String> settings) {
@@ -39,7 +42,7 @@ public record DatasetSettings(
                     + " only these: "
                     + String.join(", ", PARTS));
           }
-          all.put(name, new DatasetSettings(name, "", columns(value), null));
+          all.put(name, new DatasetSettings(name, "", columns(value), "", null));
         });
     return all;
   }
@@ -47,6 +50,15 @@ public record DatasetSettings(
   /** Whether {@code datasets} lists it. */
   public boolean isListed() {
     return !table.isEmpty();
+  }
+
+  /** Whether its table is a pattern. */
+  public boolean hasWildcard() {
+    return table.contains("*");
+  }
+
+  public boolean hasShards() {
+    return hasWildcard() || !shardColumn.isEmpty();
   }
 
   public SettingException refusal(String part, String message) {
@@ -78,8 +90,27 @@ public record DatasetSettings(
     if (isView && table.isEmpty()) {
       throw view.refusal(TABLE, "is missing; name the table whose key is the view's key");
     }
-    return new DatasetSettings(
-        name, table.isEmpty() ? name : table, columns(part.apply(KEY)), isView ? view : null);
+    String shardColumn = part.apply(SHARD_COLUMN).replace("`", "");
+    if (!shardColumn.matches("(?i)(?!" + TableName.STATE_PREFIX + ")[\\p{L}\\w$-]{0,64}")) {
+      throw refusal(
+          name,
+          SHARD_COLUMN,
+          "give a column's name of up to 64 letters, digits and '_' that does not start with "
+              + TableName.STATE_PREFIX);
+    }
+    DatasetSettings settings =
+        new DatasetSettings(
+            name,
+            table.isEmpty() ? name : table,
+            columns(part.apply(KEY)),
+            shardColumn,
+            isView ? view : null);
+    if (isView && settings.hasShards()) {
+      throw view.refusal(
+          ViewSpec.QUERY,
+          "a view has one root table, and no shards; leave the query out, or give each shard a view of its own");
+    }
+    return settings;
   }
 
   /** Also takes them as SQL writes them: {@code (`id`, `team`)}. */

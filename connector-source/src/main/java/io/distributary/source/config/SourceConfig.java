@@ -101,9 +101,10 @@ public final class SourceConfig extends AbstractConfig {
             ConfigDef.Type.LIST,
             "",
             Importance.MEDIUM,
-            "The names of datasets that have settings of their own: dataset.NAME.table (the table, or"
-                + " a view's root table) and dataset.NAME.key (the key's columns). A view also takes dataset.NAME.query,"
-                + " dataset.NAME.watch (links such as reviews.game_id=games.id) and"
+            "The names of datasets that have settings of their own: dataset.NAME.table (a table, a pattern"
+                + " for shards, or a view's root table), dataset.NAME.key (the key's columns) and"
+                + " dataset.NAME.shard.column (a new column that names each row's shard). A view takes"
+                + " dataset.NAME.query, dataset.NAME.watch (links such as reviews.game_id=games.id) and"
                 + " dataset.NAME.json.columns (result columns that hold JSON).")
         .define(
             CAPTURE,

@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 
 /**
  * Threads and connections for reads that are slow or wait for a lock, so that they hold up no other
- * dataset. All are made on demand. A read here is one statement outside any view, and is killed as
- * soon as DDL waits for one of its tables.
+ * dataset. All are made on demand. A read here is outside any cut, and is killed as soon as DDL
+ * waits for one of its tables.
  */
 public final class BackgroundConnections implements ReadRunner, Executor, AutoCloseable {
   private static final int THREADS = 3;
@@ -76,24 +76,13 @@ public final class BackgroundConnections implements ReadRunner, Executor, AutoCl
 
   @Override
   public <T> T read(String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
-    return pool.call(
-        doing,
-        connection -> {
-          long id = connection.unwrap(JdbcConnection.class).getId();
-          running.add(id);
-          Future<?> watch =
-              watcher.scheduleWithFixedDelay(
-                  () -> killIfDdlWaits(id, tables),
-                  WATCH_EVERY_MS,
-                  WATCH_EVERY_MS,
-                  TimeUnit.MILLISECONDS);
-          try {
-            return work.on(connection);
-          } finally {
-            running.remove(id);
-            watch.cancel(false);
-          }
-        });
+    return pool.call(doing, watched(tables, work));
+  }
+
+  @Override
+  public <T> T readInOneState(
+      String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
+    return new ViewConnection(pool, mariaDb).readInOneState(doing, tables, watched(tables, work));
   }
 
   /** Does not wait for the server, which may be why the session ends. */
@@ -107,6 +96,26 @@ public final class BackgroundConnections implements ReadRunner, Executor, AutoCl
           pool.close();
         });
     watcher.shutdown();
+  }
+
+  private <T> MySqlPool.SqlFunction<T> watched(
+      Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
+    return connection -> {
+      long id = connection.unwrap(JdbcConnection.class).getId();
+      running.add(id);
+      Future<?> watch =
+          watcher.scheduleWithFixedDelay(
+              () -> killIfDdlWaits(id, tables),
+              WATCH_EVERY_MS,
+              WATCH_EVERY_MS,
+              TimeUnit.MILLISECONDS);
+      try {
+        return work.on(connection);
+      } finally {
+        running.remove(id);
+        watch.cancel(false);
+      }
+    };
   }
 
   /** A new reader queues behind DDL that waits, so trying one shows that with no privilege. */

@@ -12,4 +12,7 @@ public interface ReadRunner {
    * @param tables those whose metadata locks the read takes
    */
   <T> T read(String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work);
+
+  /** The same, in a read view, so that all its statements see the same commits. */
+  <T> T readInOneState(String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work);
 }

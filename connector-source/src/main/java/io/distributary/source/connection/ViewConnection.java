@@ -31,8 +31,12 @@ public final class ViewConnection implements ReadRunner, AutoCloseable {
   private @Nullable Connection view;
 
   public ViewConnection(SourceConfig config, ServerInfo server) {
-    this.pool = new LimitedPool(config.pool(1), server, STATEMENT_MS, 0);
-    this.mariaDb = server.mariaDb();
+    this(new LimitedPool(config.pool(1), server, STATEMENT_MS, 0), server.mariaDb());
+  }
+
+  ViewConnection(LimitedPool pool, boolean mariaDb) {
+    this.pool = pool;
+    this.mariaDb = mariaDb;
   }
 
   /** Replaces any view that is open. */
@@ -91,6 +95,20 @@ public final class ViewConnection implements ReadRunner, AutoCloseable {
   @Override
   public <T> T read(String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
     return call(doing, work);
+  }
+
+  @Override
+  public <T> T readInOneState(
+      String doing, Collection<TableName> tables, MySqlPool.SqlFunction<T> work) {
+    if (hasView()) {
+      return call(doing, work);
+    }
+    try {
+      openView(IDLE_SECONDS_WITH_LOCKS);
+      return call(doing, work);
+    } finally {
+      closeView();
+    }
   }
 
   @Override

@@ -13,10 +13,13 @@ import io.distributary.protocol.MessageEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param definitions of every table that is read or watched
  * @param read the tables that a read touches
  * @param dependencies on each table that is watched
+ * @param shards null unless it is made {@linkplain #of of shards}
  * @param fingerprint differs if rows that were published under another layout may be out of date,
  *     or if row events must be read otherwise
  */
@@ -43,8 +47,9 @@ public record DatasetLayout(
     Map<TableName, String> definitions,
     Set<TableName> read,
     Map<TableName, TableDependency> dependencies,
+    @Nullable ShardSet shards,
     String fingerprint) {
-
+  /** For one table or view. */
   public DatasetLayout(
       TableDescription root,
       RootKey rootKey,
@@ -65,6 +70,7 @@ public record DatasetLayout(
         definitions,
         read,
         dependencies,
+        null,
         Digest.of(
             query,
             schemaText(format),
@@ -75,6 +81,44 @@ public record DatasetLayout(
                 .toList(),
             watches.stream().map(WatchedColumns::id).sorted().toList(),
             dependencies.values().stream().map(TableDependency::digest).sorted().toList()));
+  }
+
+  /** Its root and format are the first shard's, and its key lists every shard's. */
+  public static DatasetLayout of(ShardSet shards) {
+    Collection<DatasetLayout> parts = shards.layouts().values();
+    Map<String, WatchedColumns> watches = new LinkedHashMap<>();
+    Map<TableName, String> definitions = new HashMap<>();
+    Map<TableName, TableDependency> dependencies = new HashMap<>();
+    for (DatasetLayout part : parts) {
+      part.watches.forEach(watch -> watches.putIfAbsent(watch.id(), watch));
+      definitions.putAll(part.definitions);
+      part.dependencies.forEach(
+          (table, own) -> dependencies.merge(table, own, TableDependency::and));
+    }
+    DatasetLayout first = parts.iterator().next();
+    return new DatasetLayout(
+        first.root,
+        first.rootKey,
+        null,
+        parts.stream().flatMap(part -> part.key.stream()).toList(),
+        first.format,
+        List.copyOf(watches.values()),
+        Map.copyOf(definitions),
+        parts.stream().flatMap(part -> part.read.stream()).collect(Collectors.toUnmodifiableSet()),
+        Map.copyOf(dependencies),
+        shards,
+        Digest.of(parts.stream().map(DatasetLayout::fingerprint).toList()));
+  }
+
+  /** The same table, with other messages for its rows. */
+  public DatasetLayout withFormat(RowEncoder other) {
+    return new DatasetLayout(
+        root, rootKey, query, key, other, watches, definitions, read, dependencies);
+  }
+
+  /** That of each shard, or else just this. */
+  public Collection<DatasetLayout> parts() {
+    return shards == null ? List.of(this) : shards.layouts().values();
   }
 
   /** Whether this layout has the saved fingerprint, which may be in the first release's form. */

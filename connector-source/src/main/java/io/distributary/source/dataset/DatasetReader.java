@@ -127,6 +127,28 @@ public final class DatasetReader implements ServerRows {
     return queries.estimateRows();
   }
 
+  /** Those of the keys that the table has, as it spells them. */
+  List<List<String>> existing(List<List<String>> keys) {
+    return queries.checkedOnFailure(connection -> existing(connection, keys));
+  }
+
+  /** The keys of a {@link #page}. */
+  List<List<String>> keysAfter(List<String> after, int count) {
+    return queries.checkedOnFailure(
+        connection -> scanner.keys(connection, pageSql(rootKeyList(), after, count)));
+  }
+
+  private List<List<String>> existing(Connection connection, List<List<String>> keys)
+      throws SQLException {
+    return scanner.keys(
+        connection,
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(
+                rootKeyList(),
+                layout.root().name().quoted(),
+                KeyPredicates.anyOf("", layout.rootKey().columns(), keys)));
+  }
+
   private int limit(int mostRows) {
     return Math.min(Math.min(fittingRows, trustedRows), mostRows);
   }
@@ -188,14 +210,8 @@ public final class DatasetReader implements ServerRows {
       return Optional.empty();
     }
     // The collation may find the row under another spelling, whose own key is the one to withhold.
-    String ownKey =
-        "SELECT %s FROM %s WHERE %s"
-            .formatted(
-                rootKeyList(),
-                layout.root().name().quoted(),
-                KeyPredicates.anyOf("", layout.rootKey().columns(), keys));
     BoundedRead failed = new BoundedRead(layout.format(), scanner, keyCells, new HashMap<>());
-    for (List<String> key : scanner.keys(connection, ownKey)) {
+    for (List<String> key : existing(connection, keys)) {
       failed.withhold(key, fault);
     }
     return Optional.of(failed);

@@ -2,6 +2,7 @@ package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
+import io.distributary.jdbc.TableName;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -11,9 +12,9 @@ import java.util.stream.IntStream;
  *
  * @param from SQL, in which each table's alias is t and its depth
  */
-public record JoinPath(TableDescription table, String from, int depth) {
+public record JoinPath(TableName start, TableDescription table, String from, int depth) {
   public static JoinPath root(TableDescription table) {
-    return new JoinPath(table, table.name().quoted() + " t0", 0);
+    return new JoinPath(table.name(), table, table.name().quoted() + " t0", 0);
   }
 
   /** The path on to {@code next}, whose columns {@code theirs} equal this table's {@code ours}. */
@@ -26,7 +27,7 @@ public record JoinPath(TableDescription table, String from, int depth) {
                     alias + "." + theirs.get(i).quoted() + "=" + qualifier() + ours.get(i).quoted())
             .collect(Collectors.joining(" AND "));
     return new JoinPath(
-        next, from + " JOIN " + next.name().quoted() + " " + alias + " ON " + on, depth + 1);
+        start, next, from + " JOIN " + next.name().quoted() + " " + alias + " ON " + on, depth + 1);
   }
 
   String qualifier() {

@@ -2,8 +2,10 @@ package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.TableDescription;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The parts of a table's definition that a dataset's rows and watches depend on.
@@ -36,6 +38,19 @@ public record TableDependency(
 
   public boolean isShiftedByColumnAfter(String column) {
     return leads(column) && !leading.get(leading.size() - 1).equalsIgnoreCase(column);
+  }
+
+  /** For a table that two shards depend on, such as their common parent. */
+  TableDependency and(TableDependency other) {
+    Map<String, String> both = new HashMap<>(used);
+    both.putAll(other.used);
+    return new TableDependency(
+        table,
+        both,
+        leading.size() < other.leading.size() ? other.leading : leading,
+        Stream.concat(cascading.stream(), other.cascading.stream()).distinct().toList(),
+        defaultCollation,
+        readsDefaults || other.readsDefaults);
   }
 
   /**

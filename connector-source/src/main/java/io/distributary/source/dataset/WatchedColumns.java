@@ -34,15 +34,16 @@ public record WatchedColumns(
    *
    * @param byLoggedKey if a minimal row image can lack them, the watch that finds them by what it
    *     has
+   * @param shard see {@link WatchedColumns#shard}
    */
-  public record Keys(@Nullable WatchedColumns byLoggedKey) implements Effect {
+  public record Keys(@Nullable WatchedColumns byLoggedKey, String shard) implements Effect {
     public Keys() {
-      this(null);
+      this(null, "");
     }
   }
 
   /** They name one of the dataset's {@link RowGroups}. Only here is NULL a value. */
-  public record Groups() implements Effect {}
+  public record Groups(String shard) implements Effect {}
 
   /** The keys are those of the root rows that join a row of {@code path} with these values. */
   public record Lookup(JoinPath path, List<Column> columns) implements Effect {}
@@ -61,6 +62,14 @@ public record WatchedColumns(
   /** Whether the table is watched for what cascades from it, not because the dataset reads it. */
   public boolean isOnParent() {
     return on != On.ANY_CHANGE;
+  }
+
+  /** The shard's name if it must follow the values to make a dirty key; else empty. */
+  public String shard() {
+    if (effect instanceof Groups groups) {
+      return groups.shard();
+    }
+    return effect instanceof Keys keys ? keys.shard() : "";
   }
 
   public boolean namesGroups() {
@@ -92,7 +101,7 @@ public record WatchedColumns(
     String target =
         effect instanceof Lookup lookup
             ? lookup.path().from() + Column.names(lookup.columns())
-            : effect.getClass().getSimpleName();
+            : effect.getClass().getSimpleName() + shard();
     return Digest.of(table.name(), Column.names(columns), on, target);
   }
 }

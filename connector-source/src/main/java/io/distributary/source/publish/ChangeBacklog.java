@@ -4,6 +4,7 @@ import io.distributary.jdbc.KeyPredicates;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.dataset.DatasetRows;
 import io.distributary.source.dataset.EncodedRow;
+import io.distributary.source.dataset.ShardSet;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -53,7 +54,7 @@ final class ChangeBacklog {
           if (watch.effect() instanceof WatchedColumns.Lookup lookup) {
             lookups.merge(lookup, values, ChangeBacklog::union);
           } else {
-            dirty = union(dirty, values);
+            dirty = union(dirty, ShardSet.inShard(watch.shard(), values));
           }
         });
   }

@@ -123,11 +123,17 @@ final class DatasetDefinition {
 
   /** The setting does not apply to a view, whose query says what it publishes. */
   private ColumnSplit columnsOf(DatasetLayout layout) {
-    List<String> published = Column.names(layout.format().columns());
+    List<String> published =
+        layout.parts().stream()
+            .flatMap(part -> Column.names(part.format().columns()).stream())
+            .distinct()
+            .toList();
     List<String> excluded =
         exclusions.isEmpty() || spec.view() != null
             ? List.of()
-            : Column.names(layout.root().columns()).stream()
+            : layout.parts().stream()
+                .flatMap(part -> Column.names(part.root().columns()).stream())
+                .distinct()
                 .filter(name -> !published.contains(name))
                 .toList();
     return new ColumnSplit(exclusions, excluded, published);

@@ -93,7 +93,7 @@ final class DatasetMembership {
     admission.advance();
     for (Member member : List.copyOf(members.values())) {
       if (!admission.wants(member.spec())) {
-        remove(member, "its table is gone");
+        remove(member, "its table is gone, or its shards are others");
         continue;
       }
       String trouble = topicTrouble(member);

@@ -7,6 +7,7 @@ import io.distributary.source.capture.Capture;
 import io.distributary.source.capture.Changes;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.RowGroups;
+import io.distributary.source.dataset.ShardSet;
 import io.distributary.source.dataset.TextKeys;
 import io.distributary.source.dataset.WatchedColumns;
 import io.distributary.source.state.MetadataRow;
@@ -178,13 +179,16 @@ public final class TableCapture implements Capture {
   private void add(ChangeTable.ChangeRow row, Changes changes) {
     String dataset = row.dataset();
     WatchedColumns watch = watches.getOrDefault(dataset, Map.of()).get(row.watch());
-    if (watch == null) {
+    DatasetLayout layout = layouts.get(dataset);
+    ShardSet shards = layout == null || !row.watch().isEmpty() ? null : layout.shards();
+    if (watch == null && shards == null) {
       changes.doubt(dataset, "an outdated trigger wrote to the change table");
       return;
     }
     try {
       Map<String, Value> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       given.putAll(Value.parse(row.key()).row().toMap());
+      watch = Objects.requireNonNull(shards == null ? watch : shards.watchOf(given));
       List<String> values = new ArrayList<>();
       for (Column column : watch.columns()) {
         String value = TextKeys.inRowKey(column, given);
@@ -200,7 +204,9 @@ public final class TableCapture implements Capture {
           "row "
               + row.id()
               + " of the change table has no row_key that is a JSON object with one value for each of "
-              + Column.names(watch.columns()));
+              + (watch == null
+                  ? "the key's columns and the shard's"
+                  : Column.names(watch.columns())));
     }
   }
 }

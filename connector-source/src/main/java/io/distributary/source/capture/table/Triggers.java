@@ -94,9 +94,12 @@ public final class Triggers {
     return installed;
   }
 
-  /** What the change table's {@code watch} holds. It is empty for the dataset's own key. */
+  /**
+   * What the change table's {@code watch} holds. It is empty for the dataset's own key, unless that
+   * is in several shards.
+   */
   static String labelOf(WatchedColumns watch, DatasetLayout layout) {
-    return layout.watches().indexOf(watch) == 0 ? "" : watch.id();
+    return layout.shards() == null && layout.watches().get(0).equals(watch) ? "" : watch.id();
   }
 
   private Trigger trigger(WatchedColumns watch, String event, String body) {
