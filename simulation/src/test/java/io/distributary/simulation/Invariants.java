@@ -49,7 +49,9 @@ final class Invariants implements StoreModel.Observer {
 
   private final MessageDecoder decoder = new MessageDecoder();
 
-  /** Beside a second writer nothing is swept, so the promise of whole transactions does not hold. */
+  /**
+   * Beside a second writer nothing is swept, so the promise of whole transactions does not hold.
+   */
   private final boolean promisesWholeCuts;
 
   private boolean historyIsTrue = true;
@@ -167,7 +169,8 @@ final class Invariants implements StoreModel.Observer {
   /** The partitions of each group must together show a state that the source has had. */
   @Override
   public void committed() {
-    if (!promisesWholeCuts || partitionsByStateId.values().stream().anyMatch(watched -> watched.wipeIsUnnoticed)) {
+    if (!promisesWholeCuts
+        || partitionsByStateId.values().stream().anyMatch(watched -> watched.wipeIsUnnoticed)) {
       return;
     }
     Map<Long, List<Watched>> groups = new HashMap<>();

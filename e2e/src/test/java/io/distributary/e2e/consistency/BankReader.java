@@ -67,9 +67,9 @@ final class BankReader implements AutoCloseable {
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() {
     closed = true;
-    thread.join();
+    Io.run(thread::join);
   }
 
   private void pollMySql() throws SQLException {
