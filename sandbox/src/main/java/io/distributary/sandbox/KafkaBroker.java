@@ -39,6 +39,12 @@ public final class KafkaBroker extends KafkaProcess {
     return this;
   }
 
+  /** Takes a {@code CreateTopicPolicy} that needs nothing but Kafka's own classes. */
+  public KafkaBroker topicPolicy(Class<?> policy) {
+    addClassesOf(policy);
+    return property("create.topic.policy.class.name", policy.getName());
+  }
+
   @Override
   public KafkaBroker start() {
     super.start();

@@ -1,6 +1,8 @@
 package io.distributary.sandbox;
 
+import java.io.File;
 import java.io.OutputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
@@ -8,6 +10,7 @@ import java.util.Properties;
 /** What a broker and a Connect worker share: a JVM on Kafka's JARs, and a properties file. */
 abstract class KafkaProcess extends ServerProcess {
   private final Properties properties = new Properties();
+  private String moreClasses = "";
 
   KafkaProcess(String name) {
     super(name);
@@ -15,6 +18,12 @@ abstract class KafkaProcess extends ServerProcess {
 
   final void set(String name, Object value) {
     properties.setProperty(name, value.toString());
+  }
+
+  /** Puts the folder or JAR that holds this class on the server's class path. */
+  final void addClassesOf(Class<?> type) {
+    URL place = type.getProtectionDomain().getCodeSource().getLocation();
+    moreClasses += File.pathSeparator + Path.of(Io.get(place::toURI));
   }
 
   final Path writeProperties() {
@@ -37,7 +46,8 @@ abstract class KafkaProcess extends ServerProcess {
         Io.write(
             folder().resolve("log4j.properties"),
             Io.resource(KafkaProcess.class, "kafka-log4j.properties"));
-    return new ExternalCommand(Jvm.JAVA, Jvm.options(), "-Xmx" + heap, "-cp", jars + "/*")
+    return new ExternalCommand(
+            Jvm.JAVA, Jvm.options(), "-Xmx" + heap, "-cp", jars + "/*" + moreClasses)
         // Kafka 4 brings Log4j 2, which is left idle and would complain of its configuration.
         .add("-Dlog4j2.StatusLogger.level=OFF")
         .add("-Dlog4j.configuration=" + logging.toUri(), "-Djava.io.tmpdir=" + folder());

@@ -22,10 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
@@ -77,7 +75,7 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     Map<String, TopicFacts> facts = new HashMap<>(describe(topics, giveUp));
     missing.removeAll(facts.keySet());
     if (!missing.isEmpty()) {
-      create(Set.copyOf(missing), false, giveUp);
+      new TopicCreator(config, admin).create(Set.copyOf(missing), false, giveUp);
     }
     // The brokers learn of a new topic a moment after the controller.
     for (int tries = 0; !missing.isEmpty(); tries++) {
@@ -100,7 +98,7 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     Map<String, TopicFacts> facts = describe(topics, fail);
     Set<String> missing = new HashSet<>(topics);
     missing.removeAll(facts.keySet());
-    create(missing, true, fail);
+    new TopicCreator(config, admin).create(missing, true, fail);
     return facts;
   }
 
@@ -167,37 +165,6 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     admin.close(Duration.ZERO);
   }
 
-  private void create(
-      Set<String> topics, boolean rehearsal, BiConsumer<String, SettingException> onRefusal) {
-    Map<String, String> settings = new HashMap<>();
-    settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
-    settings.put(
-        TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(KafkaRecordSender.LARGEST_REQUEST));
-    settings.putAll(config.texts(SourceConfig.TOPIC_CONFIG));
-    if (String.valueOf(settings.get(TopicConfig.CLEANUP_POLICY_CONFIG))
-        .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-      throw new SettingException(
-          SourceConfig.TOPIC_CONFIG + TopicConfig.CLEANUP_POLICY_CONFIG,
-          "compaction would cut snapshots apart; remove this setting");
-    }
-    Optional<Integer> partitions = Optional.of(config.getInt(SourceConfig.TOPIC_PARTITIONS));
-    Optional<Short> replicas = Optional.ofNullable(config.getShort(SourceConfig.TOPIC_REPLICATION));
-    List<NewTopic> missing =
-        topics.stream()
-            .map(topic -> new NewTopic(topic, partitions, replicas).configs(settings))
-            .toList();
-    admin
-        .createTopics(missing, new CreateTopicsOptions().validateOnly(rehearsal))
-        .values()
-        .forEach(
-            (name, reply) ->
-                result(
-                    "create topic " + name + " from the topic.* settings",
-                    SourceConfig.TOPIC_PREFIX,
-                    reply,
-                    why -> onRefusal.accept(name, why)));
-  }
-
   private Function<TopicDescription, List<Long>> offsets(
       Collection<TopicDescription> topics, OffsetSpec spec) {
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
@@ -248,8 +215,13 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     }
   }
 
-  /** Empty if the topic is not there, or, when creating it, is there already. */
   private static <T> Optional<T> result(String doing, String setting, KafkaFuture<T> reply) {
+    return result(doing, refusal -> setting, reply);
+  }
+
+  /** Empty if the topic is not there, or, when creating it, is there already. */
+  static <T> Optional<T> result(
+      String doing, Function<Throwable, String> settingBehind, KafkaFuture<T> reply) {
     try {
       return Optional.ofNullable(reply.get());
     } catch (InterruptedException e) {
@@ -260,7 +232,7 @@ public final class KafkaTopicAdmin implements TopicAdmin {
           || e.getCause() instanceof TopicExistsException) {
         return Optional.empty();
       }
-      throw KafkaFailures.of(doing, setting, e);
+      throw KafkaFailures.of(doing, settingBehind.apply(Objects.requireNonNull(e.getCause())), e);
     }
   }
 }
