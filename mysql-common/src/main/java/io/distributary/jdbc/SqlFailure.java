@@ -45,6 +45,9 @@ public record SqlFailure(Kind kind, int code, String message) {
 
   private static final String CONNECTION_STATES = "08";
 
+  /** Percona XtraDB Cluster's strict mode has no number of its own. Its messages hold no value. */
+  private static final String STRICT_CLUSTER = "Percona-XtraDB-Cluster prohibits";
+
   public static SqlFailure of(SQLException failure) {
     SQLException e = failure;
     // A pool's timeout wraps the reason why it got no connection.
@@ -62,6 +65,10 @@ public record SqlFailure(Kind kind, int code, String message) {
       String text = String.valueOf(e.getMessage());
       String detail = known.quotable() ? ": " + text : culprit(text);
       return new SqlFailure(known.kind(), code, known.advice() + " (error " + code + detail + ")");
+    }
+    if (isStrictClusterRule(e)) {
+      String advice = "the cluster's pxc_strict_mode forbids this (error %d: %s)";
+      return new SqlFailure(Kind.FATAL, code, advice.formatted(code, e.getMessage()));
     }
     if (code <= 0 && (state.startsWith(CONNECTION_STATES) || isTimeout(e))) {
       return ofConnection(e);
@@ -105,6 +112,11 @@ public record SqlFailure(Kind kind, int code, String message) {
     return isAccessDenied()
         ? new SettingException(names.apply(ConnectionSettings.USER), text)
         : new ConnectException(text);
+  }
+
+  private static boolean isStrictClusterRule(SQLException e) {
+    return e.getErrorCode() == MysqlErrorNumbers.ER_UNKNOWN_ERROR
+        && String.valueOf(e.getMessage()).startsWith(STRICT_CLUSTER);
   }
 
   private static boolean isTimeout(SQLException e) {

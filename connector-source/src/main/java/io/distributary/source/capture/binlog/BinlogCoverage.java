@@ -10,7 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether the server, as it is set up now, lets changes reach its tables but not its binlog.
+ * Whether the server, as it is set up now, lets changes reach its tables but not a binlog that the
+ * source can read.
  *
  * @param gap how it does, and the remedy; null if it does not
  * @param replication opaque. It becomes another whenever replication may have applied changes that
@@ -28,12 +29,19 @@ record BinlogCoverage(@Nullable String gap, String replication) {
         ServerInfo.variables(
             connection,
             "log_bin",
+            "binlog_storage_engine",
             "binlog_order_commits",
             "log_slave_updates",
             "log_replica_updates",
             "gtid_slave_pos");
     if (!"ON".equals(variables.get("log_bin"))) {
       return withGap("the server's binlog is off; start it with --log-bin --binlog-format=ROW");
+    }
+    // From MariaDB 12.3. Such a binlog has no offsets to read from; the default is an empty value.
+    if ("innodb".equalsIgnoreCase(variables.get("binlog_storage_engine"))) {
+      return withGap(
+          "the server keeps its binlog in InnoDB, where it cannot be read by file and position;"
+              + " start it without binlog_storage_engine");
     }
     if ("OFF".equals(variables.get("binlog_order_commits"))) {
       return withGap("the server commits out of the binlog's order; set binlog_order_commits=ON");
