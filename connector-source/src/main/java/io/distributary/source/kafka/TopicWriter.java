@@ -6,7 +6,6 @@ import io.distributary.base.TimeSource;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Key;
-import io.distributary.protocol.Limits;
 import io.distributary.protocol.Location;
 import io.distributary.protocol.Message;
 import io.distributary.protocol.MessageEncoder;
@@ -30,15 +29,6 @@ public final class TopicWriter implements Deliveries {
   /** On messages that name no row: the server and table that they were read from. */
   static final String SOURCE_HEADER = "distributary.source";
 
-  /** What Kafka adds to a lone record, at most. */
-  private static final int FRAMING_BYTES = 128;
-
-  /** Compression adds less than a byte to this many that it cannot shrink. */
-  private static final int BYTES_PER_ADDED_BYTE = 1024;
-
-  /** A sequence number, a snapshot's id and a time, with their names, at most. */
-  private static final int ORIGIN_NUMBERS_BYTES = 80;
-
   private final TopicProducer producer;
   private final TimeSource time;
   private final String dataset;
@@ -49,6 +39,7 @@ public final class TopicWriter implements Deliveries {
   private final byte[] beforeSeq;
   private final PartitionWriter[] partitions;
   private TopicFacts topic;
+  private MessageLimits limits;
   private long lastTs;
 
   /** Of the dataset as a whole. Its schema is broadcast before any row is read. */
@@ -73,6 +64,7 @@ public final class TopicWriter implements Deliveries {
     this.identity = row.state().identity();
     this.beforeSeq = Origin.bytesBeforeSeq(dataset, row.epoch());
     this.lastTs = row.state().progress().caughtUpMs();
+    this.limits = new MessageLimits(producer, topic, beforeSeq.length);
     producer.keepBatchesWithin(topic.maxMessageBytes());
     List<PartitionEnd> ends = row.state().acknowledged();
     this.readBound = new ReadBoundHeader(ends.size());
@@ -96,6 +88,7 @@ public final class TopicWriter implements Deliveries {
       producer.keepBatchesWithin(fresher.maxMessageBytes());
     }
     topic = fresher;
+    limits = new MessageLimits(producer, fresher, beforeSeq.length);
   }
 
   /** The time on the last message that had one, for a message that tells nothing new of capture. */
@@ -123,7 +116,7 @@ public final class TopicWriter implements Deliveries {
       if (row.fault() != null) {
         withheld.accept(row);
       } else if (row.spelled()) {
-        String excess = excessOf(row.message().length, row.key().length);
+        String excess = limits.excessOf(row.message().length, row.key().length);
         if (excess == null) {
           bytes += sendRow(row, afterSeq, now, snapshot == Origin.NONE);
         } else {
@@ -190,7 +183,7 @@ public final class TopicWriter implements Deliveries {
       if (location != null && generation > 0 && marks().owesMark(partition.number())) {
         TextHeader mark = marks().next(partition.number());
         ProducerRecord<byte[], byte[]> last = partition.keptBack();
-        if (last != null && hasRoomFor(mark, last)) {
+        if (last != null && limits.hasRoomFor(mark, last)) {
           last.headers().add(mark);
         } else {
           byte[] heartbeat = MessageEncoder.encode(heartbeatOf(generation));
@@ -288,7 +281,7 @@ public final class TopicWriter implements Deliveries {
     PartitionWriter partition = partitionOf(row.key());
     byte[] value = withOrigin(partition, row.message(), afterSeq);
     List<Header> headers =
-        readBound.next(partition.number(), spareBytes(value.length + row.key().length));
+        readBound.next(partition.number(), limits.spareBytes(value.length + row.key().length));
     partition.keepBack(row.key(), value, timestamp, headers);
     if (marks != null && isChange) {
       marks.touch(partition.number());
@@ -317,51 +310,9 @@ public final class TopicWriter implements Deliveries {
         .array();
   }
 
-  private boolean hasRoomFor(TextHeader mark, ProducerRecord<byte[], byte[]> row) {
-    int bytes = row.key().length + row.value().length + mark.bytes();
-    for (Header header : row.headers()) {
-      bytes += header.value().length;
-    }
-    return spareBytes(bytes) >= 0;
-  }
-
-  private long spareBytes(int recordBytes) {
-    return Math.min(producer.maxRequestBytes(), topic.maxMessageBytes())
-        - FRAMING_BYTES
-        - recordBytes
-        - recordBytes / BYTES_PER_ADDED_BYTE;
-  }
-
   private @Nullable String excessWithoutKey(byte[] message) {
-    return excessOf(
+    return limits.excessOf(
         message.length,
         SOURCE_HEADER.length() + source.getBytes(UTF_8).length + TopicMarks.NO_MARK.bytes());
-  }
-
-  /**
-   * Which limit a message is past, or null. It reckons with the longest origin, so that a row gets
-   * the same answer in a snapshot and as a change.
-   */
-  private @Nullable String excessOf(int messageBytes, int keyBytes) {
-    long valueBytes = (long) beforeSeq.length + ORIGIN_NUMBERS_BYTES + messageBytes;
-    long size = valueBytes + keyBytes + FRAMING_BYTES + valueBytes / BYTES_PER_ADDED_BYTE;
-    String limit;
-    if (valueBytes > Limits.MESSAGE_BYTES) {
-      limit = "the protocol's limit of " + Limits.MESSAGE_BYTES;
-    } else if (size > producer.maxRequestBytes()) {
-      limit =
-          "the producer's limit of "
-              + producer.maxRequestBytes()
-              + "; raise kafka.max.request.size or kafka.buffer.memory";
-    } else if (size > topic.maxMessageBytes()) {
-      limit =
-          "the limit of "
-              + topic.maxMessageBytes()
-              + "; raise max.message.bytes of the topic "
-              + topic.name();
-    } else {
-      return null;
-    }
-    return "it takes " + size + " bytes, past " + limit;
   }
 }
