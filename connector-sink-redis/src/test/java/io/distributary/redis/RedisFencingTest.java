@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.distributary.protocol.Messages;
 import io.distributary.protocol.Outgoing;
+import io.distributary.sandbox.TcpProxy;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.RejectedWritesException;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
 import io.distributary.sink.store.StaleStateException;
@@ -117,5 +119,22 @@ class RedisFencingTest {
 
     assertAllRows(redis, "kept");
     assertThat(store.read(id)).isEqualTo(RedisSinks.state(2));
+  }
+
+  @Test
+  void aSetThatBecomesAnotherTypeJustBeforeTheTransactionIsABadRecordAndHoldsTheOffset() {
+    SharedRedis redis = SharedRedis.ONE_NODE;
+    String key = sinks.name + ":set";
+    try (TcpProxy proxy = new TcpProxy(redis.nodes().get(0).port())) {
+      Store store = sinks.store(SharedRedis.settings("redis://" + proxy.address()));
+      List<Write> writes = List.of(RedisSinks.write(store, Messages.redis(key).sadd("a")));
+      proxy.beforeEach("MULTI", () -> redis.at(key, jedis -> jedis.set(key, "theirs")));
+
+      assertThatThrownBy(() -> store.write(writes, sinks.step(0, 1)))
+          .isInstanceOf(RejectedWritesException.class)
+          .hasMessageContaining("WRONGTYPE");
+
+      assertThat(store.read(sinks.name)).isNull();
+    }
   }
 }

@@ -2,10 +2,11 @@ package io.distributary.protocol;
 
 import static io.distributary.protocol.BadRecordException.quote;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +38,20 @@ public final class Key {
       throw new BadRecordException("a key has from 1 to " + Limits.KEY_COLUMNS + " columns");
     }
     String text =
-        columns.size() == 1
-            ? part(columns.names().get(0), columns.value(0))
-            : columns.toMap().entrySet().stream()
-                .sorted(Map.Entry.comparingByKey(COLUMN_ORDER))
-                .map(column -> part(column.getKey(), column.getValue()))
-                .collect(Collectors.joining(":"));
+        columns.size() == 1 ? part(columns.names().get(0), columns.value(0)) : joinedParts(columns);
     return new Key(columns, text.isEmpty() ? EMPTY : text);
+  }
+
+  private static String joinedParts(Row columns) {
+    List<String> names = columns.names();
+    Integer[] order = new Integer[names.size()];
+    Arrays.setAll(order, at -> at);
+    Arrays.sort(order, (one, other) -> COLUMN_ORDER.compare(names.get(one), names.get(other)));
+    StringJoiner text = new StringJoiner(":");
+    for (int at : order) {
+      text.add(part(names.get(at), columns.value(at)));
+    }
+    return text.toString();
   }
 
   /**

@@ -28,14 +28,6 @@ public record StagedRow(
     this(type, stored, null, expireAt);
   }
 
-  StagedRow(boolean isString, Value stored, @Nullable Long expireAt) {
-    this(isString ? Staging.STRING : Staging.HASH, stored, expireAt);
-  }
-
-  boolean isString() {
-    return type.equals(Staging.STRING);
-  }
-
   Value value() {
     return members == null ? stored : members.json();
   }

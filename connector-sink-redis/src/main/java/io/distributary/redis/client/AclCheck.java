@@ -46,7 +46,7 @@ public final class AclCheck {
   private static final List<String> IN_A_CLUSTER = List.of("hmget @ x", "asking", "cluster|slots");
 
   private static final List<String> FOR_MEMBERS =
-      List.of("sismember @ x", "zadd @ 1 x", "zrem @ x", "zscore @ x", "zscan @ 0");
+      List.of("sismember @ x", "sdiff @", "zadd @ 1 x", "zrem @ x", "zscore @ x", "zscan @ 0");
 
   private AclCheck() {}
 

@@ -41,6 +41,11 @@ public final class KeyNames {
     return own(slot, "ids:" + target.name());
   }
 
+  /** A key that is never written. */
+  public static byte[] nothing() {
+    return own(NO_SLOT, "nothing");
+  }
+
   /** The set of the templates that sinks write to a database. */
   public static byte[] layouts() {
     return own(NO_SLOT, "layouts");

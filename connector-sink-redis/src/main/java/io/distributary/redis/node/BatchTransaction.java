@@ -5,12 +5,17 @@ import static redis.clients.jedis.Protocol.Command.HSET;
 import static redis.clients.jedis.Protocol.Command.MSET;
 import static redis.clients.jedis.Protocol.Command.MULTI;
 import static redis.clients.jedis.Protocol.Command.PEXPIREAT;
+import static redis.clients.jedis.Protocol.Command.SADD;
 import static redis.clients.jedis.Protocol.Command.SELECT;
 import static redis.clients.jedis.Protocol.Command.SET;
+import static redis.clients.jedis.Protocol.Command.SREM;
 import static redis.clients.jedis.Protocol.Command.UNLINK;
+import static redis.clients.jedis.Protocol.Command.ZADD;
+import static redis.clients.jedis.Protocol.Command.ZREM;
 
 import io.distributary.redis.client.Keyspace;
 import io.distributary.redis.client.RedisCommand;
+import io.distributary.redis.client.Replies;
 import io.distributary.redis.deployment.RowStates;
 import io.distributary.redis.layout.KeyNames;
 import io.distributary.redis.layout.StateFields;
@@ -22,6 +27,7 @@ import io.distributary.redis.plan.WrittenIds;
 import io.distributary.sink.store.StateChange;
 import java.util.ArrayList;
 import java.util.List;
+import redis.clients.jedis.commands.ProtocolCommand;
 
 /**
  * The commands of one batch on one node, from MULTI to EXEC.
@@ -29,6 +35,9 @@ import java.util.List;
  * <p>Overwrites are plain wide commands, which cost Redis least and cannot fail for what a key
  * holds. The other changes go through the script, and then the state does too: if a guard fails the
  * state stays, and all that has happened is overwrites, which can be made again.
+ *
+ * <p>Edits of members are plain commands too, since the script would take several times as long.
+ * One fails only if its key has changed type since the planner looked; see {@link #editsMembers}.
  *
  * <p>Only the script compares the state documents of rows, so a batch that has any goes through it
  * whole.
@@ -51,15 +60,15 @@ final class BatchTransaction {
     for (int from = 0, to = 0; from < keys.size(); from = to) {
       int db = keys.get(from).db();
       List<Overwrite> overwrites = new ArrayList<>();
+      List<RedisCommand> memberEdits = new ArrayList<>();
       for (; to < keys.size() && keys.get(to).db() == db; to++) {
-        if (keys.get(to) instanceof Overwrite overwrite) {
-          if (rowStates.isEmpty()) {
-            overwrites.add(overwrite);
-          } else {
-            guarded.add(overwrite.scripted());
-          }
+        KeyChange change = keys.get(to);
+        if (change instanceof Overwrite overwrite && rowStates.isEmpty()) {
+          overwrites.add(overwrite);
+        } else if (change instanceof KeyChange.MemberEdits && rowStates.isEmpty()) {
+          memberEdits.addAll(change.scripted().commands());
         } else {
-          guarded.add((Guarded) keys.get(to));
+          guarded.add(change.scripted());
         }
       }
       List<RedisCommand> idChanges = new ArrayList<>(ids.additions(db));
@@ -67,6 +76,7 @@ final class BatchTransaction {
       if (rowStates.isEmpty()) {
         selectUnlessHome(db, db);
         overwrite(overwrites);
+        commands.addAll(memberEdits);
         commands.addAll(idChanges);
         selectUnlessHome(db, home);
       } else {
@@ -97,6 +107,12 @@ final class BatchTransaction {
   /** Whether the last command before EXEC calls the script. */
   boolean isScripted() {
     return scripted;
+  }
+
+  /** Whether a WRONGTYPE from this command is about a user's key, and calls for a new plan. */
+  static boolean editsMembers(RedisCommand command) {
+    return List.<ProtocolCommand>of(SADD, SREM, ZADD, ZREM).contains(command.name())
+        && !Replies.text(command.key()).startsWith(Keyspace.OWN_PREFIX);
   }
 
   private void selectUnlessHome(int visited, int db) {

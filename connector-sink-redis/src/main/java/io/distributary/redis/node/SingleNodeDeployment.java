@@ -236,7 +236,7 @@ public final class SingleNodeDeployment implements RedisDeployment {
     }
   }
 
-  /** False if the state was not saved, because a watched key or a guarded one had changed. */
+  /** False if the state was not saved, because a key had changed since the batch was planned. */
   private boolean commit(BatchTransaction transaction, List<StateChange> changes) {
     List<RedisCommand> commands = transaction.commands();
     loadScripts(commands);
@@ -248,6 +248,10 @@ public final class SingleNodeDeployment implements RedisDeployment {
     for (int at = 0; at < replies.size(); at++) {
       if (Replies.isError(replies.get(at))) {
         takeBack(changes);
+        if (Replies.code(replies.get(at)).equals(RedisErrors.WRONGTYPE)
+            && BatchTransaction.editsMembers(commands.get(at + 1))) {
+          return false;
+        }
         throw Replies.failure(commands.get(at + 1), replies.get(at));
       }
     }

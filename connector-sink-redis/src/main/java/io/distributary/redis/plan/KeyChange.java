@@ -65,6 +65,22 @@ public sealed interface KeyChange {
     }
   }
 
+  /**
+   * Members are added and removed, and nothing else. Redis refuses that as a whole for a key of
+   * another type, and making it twice does no harm, so on one node it needs no script.
+   */
+  record MemberEdits(Guarded scripted) implements KeyChange {
+    @Override
+    public int db() {
+      return scripted.db();
+    }
+
+    @Override
+    public byte[] key() {
+      return scripted.key();
+    }
+  }
+
   /** What a key must hold. The kinds are those of {@code guards.lua}. */
   record Guard(String kind, String field, Object value) {
     public static final Guard ANYTHING = new Guard("any", "", "");

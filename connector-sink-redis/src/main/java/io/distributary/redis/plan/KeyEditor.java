@@ -4,8 +4,12 @@ import static redis.clients.jedis.Protocol.Command.HDEL;
 import static redis.clients.jedis.Protocol.Command.HSET;
 import static redis.clients.jedis.Protocol.Command.PERSIST;
 import static redis.clients.jedis.Protocol.Command.PEXPIREAT;
+import static redis.clients.jedis.Protocol.Command.SADD;
 import static redis.clients.jedis.Protocol.Command.SET;
+import static redis.clients.jedis.Protocol.Command.SREM;
 import static redis.clients.jedis.Protocol.Command.UNLINK;
+import static redis.clients.jedis.Protocol.Command.ZADD;
+import static redis.clients.jedis.Protocol.Command.ZREM;
 
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
@@ -16,6 +20,7 @@ import io.distributary.protocol.Value;
 import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.config.RowSettings.ValueFormat;
 import io.distributary.redis.layout.RowFormat;
+import io.distributary.redis.layout.Scores;
 import io.distributary.redis.plan.KeyChange.Guard;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
@@ -44,7 +49,9 @@ final class KeyEditor {
   private final List<RedisCommand> commands = new ArrayList<>(2);
   private String type;
   private byte @Nullable [] string;
-  private @Nullable MemberEdits rows;
+  private ProtocolCommand runCommand = SADD;
+  private List<String> run = List.of();
+  private boolean onlyEditsMembers = true;
   private boolean replaced;
   private Guard guard = Guard.ANYTHING;
 
@@ -61,8 +68,13 @@ final class KeyEditor {
   }
 
   List<RedisCommand> commands() {
-    endRows();
+    endRun();
     return commands;
+  }
+
+  /** Whether the commands only add and remove members, so that they may be made twice. */
+  boolean onlyEditsMembers() {
+    return onlyEditsMembers;
   }
 
   /** What the commands rely on. */
@@ -80,17 +92,32 @@ final class KeyEditor {
       editRow(write, format);
       return;
     }
-    endRows();
+    Expiry expiry = format.expiry(write, nowMs);
     if (write.entity() instanceof Entity.Members members) {
       editMembers(write.action(), members);
-    } else if (write.overwrites()) {
+      if (expiry == null) {
+        return;
+      }
+    }
+    endRun();
+    onlyEditsMembers = false;
+    if (!(write.entity() instanceof Entity.Members)) {
+      editValue(write, format);
+    }
+    expire(expiry);
+  }
+
+  private void editValue(Write write, RowFormat format) {
+    if (write.overwrites()) {
       overwrite(write, format);
     } else if (write.action() == Action.PATCH && string != null) {
       patchJson(string, (Row) write.entity());
     } else if (write.action() != Action.EXPIRE) {
       editHash(write, format);
     }
-    Expiry expiry = format.expiry(write, nowMs);
+  }
+
+  private void expire(@Nullable Expiry expiry) {
     if (expiry instanceof Expiry.At at) {
       if (at.epochMs() <= nowMs) {
         become(NONE, null, new RedisCommand(UNLINK, key));
@@ -117,30 +144,40 @@ final class KeyEditor {
       return;
     }
     require(needed, write.action());
-    if (rows == null || rows.isSorted() != sorted) {
-      endRows();
-      rows = new MemberEdits(sorted);
-    }
-    rows.put(format.layout().member(Objects.requireNonNull(write.id())), score);
+    addToRun(sorted, format.layout().member(Objects.requireNonNull(write.id())), score);
   }
 
-  private void endRows() {
-    if (rows != null) {
-      commands.addAll(rows.commands(key));
-      rows = null;
+  /** Edits of one kind in a row become one wide command. A null score removes the member. */
+  private void addToRun(boolean sorted, String member, @Nullable Double score) {
+    ProtocolCommand command = score == null ? (sorted ? ZREM : SREM) : (sorted ? ZADD : SADD);
+    if (run.isEmpty() || !command.equals(runCommand)) {
+      endRun();
+      runCommand = command;
+      run = new ArrayList<>(2);
+    }
+    if (sorted && score != null) {
+      run.add(Scores.text(score));
+    }
+    run.add(member);
+  }
+
+  private void endRun() {
+    if (!run.isEmpty()) {
+      add(runCommand, run);
+      run = List.of();
     }
   }
 
   private void editMembers(Action action, Entity.Members members) {
     boolean sorted = action == Action.ZADD || action == Action.ZREM;
     if (members.replaces()) {
+      endRun();
+      onlyEditsMembers = false;
       become(NONE, null, new RedisCommand(UNLINK, key));
     }
     require(sorted ? SORTED : UNSORTED, action);
     boolean adds = action == Action.SADD || action == Action.ZADD;
-    MemberEdits edits = new MemberEdits(sorted);
-    members.scores().forEach((member, score) -> edits.put(member, adds ? score : null));
-    commands.addAll(edits.commands(key));
+    members.scores().forEach((member, score) -> addToRun(sorted, member, adds ? score : null));
   }
 
   private void overwrite(Write write, RowFormat format) {

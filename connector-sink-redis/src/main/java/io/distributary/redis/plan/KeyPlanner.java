@@ -2,6 +2,7 @@ package io.distributary.redis.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static redis.clients.jedis.Protocol.Command.GET;
+import static redis.clients.jedis.Protocol.Command.SDIFF;
 import static redis.clients.jedis.Protocol.Command.TYPE;
 
 import io.distributary.base.TimeSource;
@@ -14,6 +15,7 @@ import io.distributary.protocol.Value;
 import io.distributary.redis.client.Keyspace;
 import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.client.Replies;
+import io.distributary.redis.config.RowSettings.ValueFormat;
 import io.distributary.redis.layout.KeyNames;
 import io.distributary.redis.layout.RowFormat;
 import io.distributary.redis.layout.TargetLayouts;
@@ -51,6 +53,7 @@ public final class KeyPlanner {
     final List<Write> writes = new ArrayList<>(1);
     boolean onlyOverwrites = true;
     boolean startsAfresh;
+    boolean needsOnlyASet = true;
     Object storedType = Replies.NIL;
     Object storedString = Replies.NIL;
 
@@ -144,7 +147,7 @@ public final class KeyPlanner {
         boolean replacesKey = format.replacesKey(write);
         KeyWrites key =
             databases
-                .computeIfAbsent(db(write), db -> new LinkedHashMap<>())
+                .computeIfAbsent(db(write), db -> new LinkedHashMap<>(2 * writes.size()))
                 .computeIfAbsent(name, KeyWrites::new);
         if (replacesKey && redis.isCluster() && !key.startsAfresh) {
           // A Cluster may get the batch twice. The earlier edits would then meet what this
@@ -154,6 +157,10 @@ public final class KeyPlanner {
         }
         key.startsAfresh |= key.writes.isEmpty() && replacesKey;
         key.writes.add(write);
+        key.needsOnlyASet &=
+            format.layout().collection() == ValueFormat.SET
+                || write.action() == Action.SADD
+                || write.action() == Action.SREM;
         key.onlyOverwrites &= replacesKey && leavesStringOrHash(write);
       } catch (BadRecordException e) {
         refused.put(write, String.valueOf(e.getMessage()));
@@ -185,6 +192,10 @@ public final class KeyPlanner {
 
   private void lookUp(int db, Collection<KeyWrites> keys) {
     List<KeyWrites> edited = keys.stream().filter(key -> !key.startsAfresh).toList();
+    if (areSetsOrMissing(
+        db, edited.stream().filter(key -> key.needsOnlyASet).map(key -> key.key).toList())) {
+      edited = edited.stream().filter(key -> !key.needsOnlyASet).toList();
+    }
     List<Object> types =
         redis.ask(db, edited.stream().map(k -> new RedisCommand(TYPE, k.key)).toList());
     for (int at = 0; at < edited.size(); at++) {
@@ -201,6 +212,16 @@ public final class KeyPlanner {
         patched.get(at).storedType = Replies.NIL;
       }
     }
+  }
+
+  /**
+   * Far cheaper than a TYPE for each: the difference from a missing set is empty at once, but Redis
+   * checks every key's type first. False in a Cluster, where it would cross slots.
+   */
+  private boolean areSetsOrMissing(int db, List<byte[]> keys) {
+    return !redis.isCluster()
+        && redis.ask(db, RedisCommand.wide(SDIFF, List.of(KeyNames.nothing()), keys)).stream()
+            .noneMatch(Replies::isError);
   }
 
   private KeyChange change(
@@ -226,7 +247,8 @@ public final class KeyPlanner {
         refused.put(write, String.valueOf(e.getMessage()));
       }
     }
-    return new Guarded(db, key.key, editor.guard(), editor.commands(), key.writes);
+    Guarded change = new Guarded(db, key.key, editor.guard(), editor.commands(), key.writes);
+    return editor.onlyEditsMembers() ? new KeyChange.MemberEdits(change) : change;
   }
 
   /** SET refuses an expiry of 0, which is as much in the past as 1. */
