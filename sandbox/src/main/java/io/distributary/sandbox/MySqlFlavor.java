@@ -1,6 +1,5 @@
 package io.distributary.sandbox;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 
@@ -76,32 +75,10 @@ public enum MySqlFlavor {
     return Program.find("mariadbd", "mariadb-server-core", "mariadb-client-core");
   }
 
-  /** conda-forge builds MySQL for x86_64 only, so other machines emulate it. */
   private static ExternalCommand mysqld() {
-    Path home =
-        Cache.folder("mysql-" + MYSQL_VERSION, "Fetching MySQL", MySqlFlavor::installMySql)
-            .resolve("env");
-    ExternalCommand command = new ExternalCommand();
-    if (!System.getProperty("os.arch").equals("amd64")) {
-      Path sysroot = home.resolve("x86_64-conda-linux-gnu/sysroot");
-      command =
-          Program.find("qemu-x86_64-static", "qemu-user-static")
-              .command("-L", sysroot, "-E", "LD_LIBRARY_PATH=" + sysroot.resolve("lib64"));
-    }
-    return command.add(
-        home.resolve("bin/mysqld"),
-        "--no-defaults",
-        "--basedir=" + home,
-        "--innodb-use-native-aio=0");
-  }
-
-  private static void installMySql(Path folder) {
-    Program.installed("micromamba")
-        .orElseThrow(
-            () -> new SandboxException("MySQL comes from conda-forge: put micromamba on the PATH."))
-        .command("create", "--yes", "--quiet", "-p", folder.resolve("env"), "-c", "conda-forge")
-        .add("--platform", "linux-64", "mysql-server=" + MYSQL_VERSION, "sysroot_linux-64=2.28")
-        .env("CONDA_OVERRIDE_GLIBC", "2.28")
-        .run();
+    CondaPackage mysql = new CondaPackage("MySQL", "mysql-server", MYSQL_VERSION);
+    return mysql
+        .command("mysqld")
+        .add("--no-defaults", "--basedir=" + mysql.home(), "--innodb-use-native-aio=0");
   }
 }

@@ -27,7 +27,7 @@ public final class RedisServer extends ServerProcess {
 
   /** {@code redis-cli}, aimed at no server yet. */
   public static ExternalCommand cli(Object... arguments) {
-    return program().sibling("redis-cli").command(arguments);
+    return RedisFlavor.usual().sibling("redis-cli").command(arguments);
   }
 
   /** Runs one command through {@code redis-cli} and returns the reply's text. */
@@ -47,17 +47,14 @@ public final class RedisServer extends ServerProcess {
 
   @Override
   protected ExternalCommand prepare() {
-    return program()
-        .command(configFile.isEmpty() ? List.of() : List.of(configFile))
+    return RedisFlavor.selected()
+        .server()
+        .add(configFile.isEmpty() ? List.of() : List.of(configFile))
         .add("--bind", host(), "--port", port(), "--dir", folder(), "--save", "", options);
   }
 
   @Override
   protected boolean isReady(String log) {
     return log.contains("Ready to accept connections") || log.contains("Sentinel ID is");
-  }
-
-  private static Program program() {
-    return Program.find("redis-server", "redis-server", "redis-tools");
   }
 }
