@@ -10,6 +10,7 @@ import io.distributary.sandbox.RedisCluster;
 import io.distributary.sandbox.RedisServer;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -44,6 +45,13 @@ final class BenchCases {
     ceiling("redis-json", servers -> redis(servers, true), CHURN, 0);
     ceiling("redis-hash", BenchCases::hashes, LOAD, 0.6);
     ceiling("redis-hash", BenchCases::hashes, CHURN, 0);
+    for (RedisLayoutBenchStore.Layout layout : RedisLayoutBenchStore.Layout.values()) {
+      ceiling(
+          "redis-" + layout.name().toLowerCase(Locale.ROOT),
+          servers -> new RedisLayoutBenchStore(servers.stack.redis(), layout),
+          LOAD,
+          0.4);
+    }
     ceiling("es", BenchCases::elasticsearch, LOAD, 0.8);
     ceiling("es", BenchCases::elasticsearch, CHURN, 2);
     cases.put("source-snapshot", (servers, name) -> source(servers).againstDebezium(name, LOAD, 3));

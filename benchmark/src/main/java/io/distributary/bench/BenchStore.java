@@ -9,6 +9,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** A store as the benchmark uses it, through its own client and no code of the connectors. */
 interface BenchStore {
@@ -16,6 +17,12 @@ interface BenchStore {
 
   /** Our sink for it, on defaults and without its topics. */
   Config sink();
+
+  /** One of the workload's changes, as its sink reads it. */
+  default ProducerRecord<byte[], byte[]> record(
+      WorkloadEncoding encoding, String topic, OrderWorkload workload, int id, int revision) {
+    return encoding.record(topic, store(), workload, id, revision);
+  }
 
   /** Leaves only the workload's empty tables. */
   void reset(OrderWorkload workload);

@@ -19,6 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 
@@ -76,20 +78,26 @@ final class RedisBenchStore implements BenchStore {
 
   @Override
   public double loadDirectly(OrderWorkload workload, int fromId, int toId) {
+    int step = json ? KEYS_AN_MSET : 1;
+    return pipe(
+        first,
+        IntStream.iterate(fromId, id -> id <= toId, id -> id + step)
+            .mapToObj(id -> command(workload, id, Math.min(toId, id + step - 1))));
+  }
+
+  /** The seconds that the server takes for the commands, once they are ready in a file. */
+  static double pipe(RedisServer server, Stream<List<String>> words) {
     Path commands = Workspace.newFolder("bench").resolve("commands");
     Io.run(
         () -> {
           try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(commands))) {
-            int step = json ? KEYS_AN_MSET : 1;
-            for (int id = fromId; id <= toId; id += step) {
-              write(command(workload, id, Math.min(toId, id + step - 1)), out);
-            }
+            words.forEachOrdered(command -> Io.run(() -> write(command, out)));
           }
         });
     double seconds =
         Stopwatch.seconds(
             () ->
-                RedisServer.cli("-h", first.host(), "-p", first.port(), "--pipe")
+                RedisServer.cli("-h", server.host(), "-p", server.port(), "--pipe")
                     .reading(commands)
                     .run());
     Io.run(() -> Files.delete(commands));

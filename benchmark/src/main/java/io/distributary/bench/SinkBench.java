@@ -145,7 +145,7 @@ final class SinkBench {
     List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
     workload.play(
         (id, revision) -> {
-          records.add(encoding.record(topic, copy.store(), workload, id, revision));
+          records.add(copy.record(encoding, topic, workload, id, revision));
           if (records.size() == RECORDS_A_SEND) {
             servers.stack.topics().send(records);
             records.clear();

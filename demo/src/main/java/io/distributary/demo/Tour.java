@@ -13,7 +13,10 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 
-/** Runs the game-review example, changes its tables, and prints what the three copies hold. */
+/**
+ * Runs the game-review example, changes its tables, and prints what the three copies hold. It ends
+ * with the {@link LeaderboardTour}.
+ */
 final class Tour {
   static final String VIEW = "game_index";
 
@@ -45,6 +48,7 @@ final class Tour {
     change("A renamed game", "UPDATE games SET title = 'River Run II' WHERE id = 1");
     change("A deleted review", "DELETE FROM reviews WHERE id = 2");
     change("A game loses its last review", "DELETE FROM reviews WHERE game_id = 2");
+    new LeaderboardTour(scenario, out).run();
   }
 
   private void change(String title, String sql) {

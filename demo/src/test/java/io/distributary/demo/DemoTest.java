@@ -71,7 +71,7 @@ class DemoTest {
 
   private static void assertTour(String output) {
     List<String> steps = List.of(output.split("\n== ", -1));
-    assertThat(steps).as(output).hasSize(6);
+    assertThat(steps).as(output).hasSize(8);
     for (TargetStore store : TargetStore.values()) {
       assertThat(steps.get(1))
           .containsPattern(store.title() + " +id=1  title=River Run  cnt=2  avg_score=3.0");
@@ -80,5 +80,8 @@ class DemoTest {
     }
     assertThat(steps.get(1)).contains("最高");
     assertThat(steps.get(5)).doesNotContain("Delta Quest");
+    assertThat(steps.get(6))
+        .containsPattern("1\\. Bo +300  red\\s+2\\. Chen +210  blue\\s+3\\. Ada");
+    assertThat(steps.get(7)).containsPattern("1\\. Ada +320  blue\\s+2\\. Bo ");
   }
 }
