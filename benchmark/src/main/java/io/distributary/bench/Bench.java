@@ -1,12 +1,18 @@
 package io.distributary.bench;
 
+import io.distributary.bench.endtoend.EndToEndCase;
+import io.distributary.bench.endtoend.EndToEndOptions;
+import io.distributary.bench.endtoend.EndToEndRow;
+import io.distributary.harness.Stack;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.Jvm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,6 +39,10 @@ public final class Bench implements Callable<Integer> {
   private boolean help;
 
   @Mixin private BenchOptions options = new BenchOptions();
+  @Mixin private EndToEndOptions endToEnd = new EndToEndOptions();
+
+  private final List<BenchResult> results = new ArrayList<>();
+  private final List<EndToEndRow> rows = new ArrayList<>();
 
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.ROOT);
@@ -42,9 +52,13 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Map<String, BenchCases.Case> cases = BenchCases.all();
+    List<String> names =
+        Stream.concat(
+                BenchCases.all().keySet().stream(),
+                Stream.of(EndToEndCase.values()).map(EndToEndCase::title))
+            .toList();
     for (String start : wanted) {
-      if (cases.keySet().stream().noneMatch(name -> name.startsWith(start))) {
+      if (names.stream().noneMatch(name -> name.startsWith(start))) {
         System.err.println("There is no case " + start + "; --list shows them.");
         return CommandLine.ExitCode.USAGE;
       }
@@ -53,33 +67,73 @@ public final class Bench implements Callable<Integer> {
       System.err.println("A benchmark needs 10000 records and one run at least.");
       return CommandLine.ExitCode.USAGE;
     }
-    cases
-        .keySet()
-        .removeIf(name -> !wanted.isEmpty() && wanted.stream().noneMatch(name::startsWith));
+    if (!endToEnd.isValid()) {
+      System.err.println(
+          "--rate, --steady-seconds, --idle-seconds and --idle-tables must be 1 or more.");
+      return CommandLine.ExitCode.USAGE;
+    }
+    List<String> chosen =
+        names.stream()
+            .filter(name -> wanted.isEmpty() || wanted.stream().anyMatch(name::startsWith))
+            .toList();
     if (list) {
-      cases.keySet().forEach(System.out::println);
-    } else {
-      run(cases);
+      chosen.forEach(System.out::println);
+      return CommandLine.ExitCode.OK;
+    }
+    System.setProperty(Jvm.FULL_SPEED, "true");
+    try {
+      runOnSharedServers(chosen);
+      runEndToEnd(chosen);
+    } finally {
+      // A case that fails does not cost the results before it.
+      report();
     }
     return CommandLine.ExitCode.OK;
   }
 
-  private void run(Map<String, BenchCases.Case> cases) {
-    System.setProperty(Jvm.FULL_SPEED, "true");
-    List<BenchResult> results = new ArrayList<>();
+  private void runOnSharedServers(List<String> chosen) {
+    Map<String, BenchCases.Case> cases = BenchCases.all();
+    cases.keySet().retainAll(chosen);
+    if (cases.isEmpty()) {
+      return;
+    }
     try (BenchServers servers = new BenchServers(options)) {
-      int number = 0;
-      for (Map.Entry<String, BenchCases.Case> each : cases.entrySet()) {
-        System.err.printf("[%d/%d] %s%n", ++number, cases.size(), each.getKey());
-        results.addAll(each.getValue().apply(servers, each.getKey()));
-        servers.dropTopics();
+      cases.forEach(
+          (name, each) -> {
+            announce(name, chosen);
+            results.addAll(each.apply(servers, name));
+            servers.dropTopics();
+          });
+    }
+  }
+
+  private void runEndToEnd(List<String> chosen) {
+    for (EndToEndCase each : EndToEndCase.values()) {
+      if (chosen.contains(each.title())) {
+        announce(each.title(), chosen);
+        try (Stack stack = new Stack()) {
+          rows.addAll(each.run(stack, options, endToEnd));
+        }
       }
-    } finally {
-      // A case that fails does not cost the results before it.
-      System.out.print(BenchReport.table(results));
-      if (options.chart != null) {
-        Io.write(options.chart, BenchReport.chart(results));
-      }
+    }
+  }
+
+  private static void announce(String name, List<String> chosen) {
+    System.err.printf("[%d/%d] %s%n", chosen.indexOf(name) + 1, chosen.size(), name);
+  }
+
+  private void report() {
+    if (!results.isEmpty()) {
+      System.out.println(BenchReport.table(results));
+    }
+    if (!rows.isEmpty()) {
+      System.out.println(BenchReport.endToEndTable(rows));
+    }
+    if (options.chart != null) {
+      Stream<BenchResult> compared =
+          rows.stream().map(EndToEndRow::comparison).filter(Objects::nonNull);
+      Io.write(
+          options.chart, BenchReport.chart(Stream.concat(compared, results.stream()).toList()));
     }
   }
 }

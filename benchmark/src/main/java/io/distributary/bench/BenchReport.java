@@ -1,5 +1,6 @@
 package io.distributary.bench;
 
+import io.distributary.bench.endtoend.EndToEndRow;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -28,12 +29,6 @@ final class BenchReport {
 
   private static String row(BenchResult result) {
     TimedRuns measured = result.measured();
-    String target =
-        result.target() == 0
-            ? ""
-            : (result.isCost() ? "≤ " : "≥ ")
-                + result.target()
-                + (result.isMissed() ? ", missed" : "");
     double cpuSeconds = measured.median(TimedRuns.RunSample::cpuSeconds);
     String costs =
         cpuSeconds == 0 && measured.peakHeapBytes() == 0
@@ -46,8 +41,40 @@ final class BenchReport {
             result.baseline().name(),
             result.baseline().describe(),
             result.ratio(),
-            target,
+            target(result),
             costs);
+  }
+
+  static String endToEndTable(List<EndToEndRow> rows) {
+    return rows.stream()
+        .map(BenchReport::endToEndRow)
+        .collect(
+            Collectors.joining(
+                "\n",
+                """
+                | case | contender | warm runs | first run | ratio | target | of target |
+                |---|---|---|---|---|---|---|
+                """,
+                "\n"));
+  }
+
+  private static String endToEndRow(EndToEndRow row) {
+    BenchResult result = row.comparison();
+    return "| %s | %s | %s | %s | %s | %s | %s |"
+        .formatted(
+            row.figure(),
+            row.warm().name(),
+            row.warm().describe(),
+            row.warm().unit().format(row.first()),
+            result == null ? "" : "%.2f".formatted(result.ratio()),
+            result == null ? "" : target(result),
+            result == null || result.target() == 0 ? "" : "%.2f".formatted(result.ofTarget()));
+  }
+
+  private static String target(BenchResult result) {
+    return result.target() == 0
+        ? ""
+        : (result.isCost() ? "≤ " : "≥ ") + result.target() + (result.isMissed() ? ", missed" : "");
   }
 
   /** A bar for each result that has a target, in multiples of that target. */

@@ -6,8 +6,6 @@ import io.distributary.harness.Stack;
 import io.distributary.sandbox.ConnectClient;
 import io.distributary.sandbox.ConnectWorker;
 import io.distributary.sandbox.Io;
-import io.distributary.sandbox.MavenArtifacts;
-import io.distributary.sandbox.SandboxException;
 import io.distributary.sandbox.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,12 +26,6 @@ import org.apache.kafka.common.TopicPartition;
 final class BenchServers implements AutoCloseable {
   static final String IDLE_SINK = "io.distributary.bench.IdleSink";
 
-  private static final String JDBC_SINK =
-      "io.debezium:debezium-connector-jdbc:3.6.0.Final:tar.gz:plugin";
-  private static final long POLL_MS = 5;
-  private static final int POLLS_BETWEEN_CHECKS = 100;
-  private static final long PATIENCE_NANOS = 20 * 60_000_000_000L;
-
   final BenchOptions options;
   final Stack stack = new Stack();
   final ConnectClient connect;
@@ -48,19 +40,12 @@ final class BenchServers implements AutoCloseable {
   BenchServers(BenchOptions options) {
     this.options = options;
     this.worker =
-        stack
-            .newWorker("bench")
-            .heap(options.heap)
-            .jvmOptions("-Xms" + options.heap)
-            .jvmOptions(options.jvmOptions.toArray(String[]::new))
+        options
+            .newWorker(stack, "bench")
             .withJmx()
             .plugin(Stack.debezium())
-            .plugin(MavenArtifacts.unpacked(JDBC_SINK).resolve("debezium-connector-jdbc"))
+            .plugin(PeerConnectors.debeziumJdbcSink())
             .plugin(idleSink());
-    if (options.peer != null) {
-      // Many connectors have no service manifest, and only a scan finds them.
-      worker.plugin("peer", options.peer.plugin).property("plugin.discovery", "hybrid_warn");
-    }
     this.connect = worker.start().client();
     this.meter = new WorkerMeter(worker);
   }
@@ -108,8 +93,8 @@ final class BenchServers implements AutoCloseable {
         trials.stream()
             .map(its -> new TimedRuns(its.name(), its.unit(), new ArrayList<>()))
             .toList();
-    long warmAt = System.nanoTime() + options.warmUpSeconds * 1_000_000_000L;
-    for (int n = 0; n < options.warmUps || (n > 0 && System.nanoTime() < warmAt); n++) {
+    long start = System.nanoTime();
+    for (int n = 0; options.wantsWarmUp(n, start); n++) {
       for (Measurement trial : trials) {
         run(trial, "warm-up", false);
       }
@@ -154,26 +139,16 @@ final class BenchServers implements AutoCloseable {
     return new RunSample(records / seconds, meter.cpuSeconds() - cpuBefore, meter.peakHeapBytes());
   }
 
-  /**
-   * Each poll takes CPU from what is being timed, so polls grow rarer as the wait grows longer.
-   * That can overstate a wait by a hundredth.
-   */
   void await(String connector, BooleanSupplier condition) {
-    await(connector, POLL_MS, condition);
+    await(connector, Polling.PAUSE_MS, condition);
   }
 
   void await(String connector, long leastPauseMs, BooleanSupplier condition) {
-    long start = System.nanoTime();
-    for (int polls = 1; !condition.getAsBoolean(); polls++) {
-      long waitedMs = (System.nanoTime() - start) / 1_000_000;
-      Io.run(() -> Thread.sleep(Math.max(leastPauseMs, waitedMs / 100)));
-      if (polls % POLLS_BETWEEN_CHECKS == 0) {
-        connect.requireNoFailure(connector);
-      }
-      if (System.nanoTime() - start > PATIENCE_NANOS) {
-        throw new SandboxException(connector + " has made no end; see " + worker.logFile());
-      }
-    }
+    Polling.await(
+        connector + " (see " + worker.logFile() + ")",
+        leastPauseMs,
+        condition,
+        () -> connect.requireNoFailure(connector));
   }
 
   /** Creates a connector without waiting for it, and returns its name. */
@@ -203,7 +178,7 @@ final class BenchServers implements AutoCloseable {
 
   @Override
   public void close() {
-    worker.stop();
+    worker.stopOrKill();
     worker.close();
     stack.close();
   }

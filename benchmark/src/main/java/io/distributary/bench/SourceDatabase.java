@@ -5,10 +5,7 @@ import io.distributary.harness.Project;
 import io.distributary.harness.ScriptRunner;
 import io.distributary.harness.Stack;
 import io.distributary.sandbox.ExternalCommand;
-import io.distributary.sandbox.Io;
-import io.distributary.sandbox.MySqlServer;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** The source database, with the table {@code shop.orders}, and the connectors that read it. */
 final class SourceDatabase {
@@ -17,7 +14,6 @@ final class SourceDatabase {
   final MySqlBenchStore database;
 
   private final BenchServers servers;
-  private int serverIds = 100;
 
   SourceDatabase(BenchServers servers) {
     this.servers = servers;
@@ -55,30 +51,8 @@ final class SourceDatabase {
   }
 
   Config peer(String template, String prefix) {
-    MySqlServer server = servers.stack.mysql();
-    return BenchOptions.fill(
-        template,
-        Map.of(
-            "class",
-            server.isMariaDb()
-                ? "io.debezium.connector.mariadb.MariaDbConnector"
-                : "io.debezium.connector.mysql.MySqlConnector",
-            "url",
-            server.url("shop"),
-            "host",
-            server.host(),
-            "port",
-            server.port(),
-            "user",
-            MySqlServer.USER,
-            "password",
-            MySqlServer.PASSWORD,
-            "id",
-            ++serverIds,
-            "prefix",
-            prefix,
-            "kafka",
-            servers.stack.broker().address()));
+    return PeerConnectors.source(
+        template, servers.stack.mysql(), "shop", prefix, servers.stack.broker());
   }
 
   /** Installs the triggers that the CLI prints for this source. */
@@ -101,6 +75,6 @@ final class SourceDatabase {
   }
 
   static String resource(String name) {
-    return Io.resource(SourceDatabase.class, name);
+    return PeerConnectors.template(name);
   }
 }

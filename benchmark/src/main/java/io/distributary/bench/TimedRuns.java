@@ -4,29 +4,37 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** The timed runs of one measurement. */
-record TimedRuns(String name, Unit unit, List<RunSample> samples) {
-  enum Unit {
+public record TimedRuns(String name, Unit unit, List<RunSample> samples) {
+  /** What a measurement counts. */
+  public enum Unit {
     RECORDS_A_SECOND,
     MILLISECONDS,
-    BYTES;
+    BYTES,
+    KILOBYTES,
+    ELAPSED_SECONDS,
+    CPU_SECONDS,
+    COUNT;
 
-    String format(double value) {
+    public String format(double value) {
       return switch (this) {
         case MILLISECONDS -> "%.0f ms".formatted(value);
         case BYTES -> "%.0f MB".formatted(value / (1 << 20));
+        case KILOBYTES -> "%,.0f KB".formatted(value);
+        case ELAPSED_SECONDS, CPU_SECONDS -> "%.2f s".formatted(value);
+        case COUNT -> "%,.0f".formatted(value);
         case RECORDS_A_SECOND -> (value < 20_000 ? "%.1fk/s" : "%.0fk/s").formatted(value / 1000);
       };
     }
   }
 
   /** The last two figures are the worker's, and are 0 for a run without a worker. */
-  record RunSample(double value, double cpuSeconds, long peakHeapBytes) {
-    static RunSample of(double value) {
+  public record RunSample(double value, double cpuSeconds, long peakHeapBytes) {
+    public static RunSample of(double value) {
       return new RunSample(value, 0, 0);
     }
   }
 
-  double median() {
+  public double median() {
     return median(RunSample::value);
   }
 

@@ -13,13 +13,13 @@ import javax.management.openmbean.CompositeData;
 
 /** The worker's CPU time, its metrics, and the most heap that a collection has left in use. */
 final class WorkerMeter {
-  private final ProcessHandle process;
+  private final ConnectWorker worker;
   private final MBeanServerConnection jmx;
   private final MemoryMXBean memory;
   private final AtomicLong peakHeap = new AtomicLong();
 
   WorkerMeter(ConnectWorker worker) {
-    this.process = ProcessHandle.of(worker.pid()).orElseThrow();
+    this.worker = worker;
     this.jmx = Io.get(worker.connectJmx()::getMBeanServerConnection);
     this.memory = Io.get(() -> ManagementFactory.getPlatformMXBean(jmx, MemoryMXBean.class));
     Io.run(
@@ -42,7 +42,7 @@ final class WorkerMeter {
   }
 
   double cpuSeconds() {
-    return process.info().totalCpuDuration().orElseThrow().toMillis() / 1000.0;
+    return CpuTime.seconds(worker);
   }
 
   long peakHeapBytes() {

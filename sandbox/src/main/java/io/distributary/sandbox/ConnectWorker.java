@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -17,6 +18,7 @@ public final class ConnectWorker extends KafkaProcess {
 
   private static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
   private static final String JMX = "-Dcom.sun.management.jmxremote.";
+  private static final int SECONDS_TO_STOP = 15;
 
   private final Path plugins = Io.get(() -> Files.createDirectory(folder().resolve("plugins")));
   private final int jmxPort = Ports.free();
@@ -116,6 +118,19 @@ public final class ConnectWorker extends KafkaProcess {
   @SuppressWarnings("BanJNDI") // The address is that of our own child process.
   public JMXConnector connectJmx() {
     return Io.get(() -> JMXConnectorFactory.connect(new JMXServiceURL(jmxUrl())));
+  }
+
+  /**
+   * Lets shutdown hooks run, such as a profiler's, and kills the worker if they do not end. Jetty's
+   * and Connect's hooks both stop the REST server, and now and then the worker hangs there.
+   */
+  public void stopOrKill() {
+    if (isRunning()) {
+      ProcessHandle process = ProcessHandle.of(pid()).orElseThrow();
+      process.destroy();
+      process.onExit().completeOnTimeout(process, SECONDS_TO_STOP, TimeUnit.SECONDS).join();
+    }
+    kill();
   }
 
   @Override

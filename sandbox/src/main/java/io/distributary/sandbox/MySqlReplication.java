@@ -85,12 +85,17 @@ public final class MySqlReplication {
           if ("0".equals(server.query(wait).get(0).get(0))) {
             return true;
           }
-          String error = status("Last_SQL_Error");
-          if (!error.isEmpty()) {
-            throw new Await.Hopeless("Replication has stopped: " + error);
-          }
+          requireNoFailure();
           throw new SandboxException(status("Last_IO_Error"));
         });
+  }
+
+  /** Ends an {@link Await} at once if a transaction could not be applied. */
+  public void requireNoFailure() {
+    String error = status("Last_SQL_Error");
+    if (!error.isEmpty()) {
+      throw new Await.Hopeless("Replication has stopped: " + error);
+    }
   }
 
   private String status(String column) {
