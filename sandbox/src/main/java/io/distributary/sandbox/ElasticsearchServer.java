@@ -4,31 +4,34 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 
-/**
- * One Elasticsearch node, from the build that Elastic publishes for integration tests. That build
- * has no {@code GET /}, scripts, by-query APIs or API keys.
- */
+/** One node of Elasticsearch or OpenSearch. */
 public final class ElasticsearchServer extends ServerProcess {
-  public static final String VERSION = "8.19.21";
-
-  private static final String ARCHIVE =
-      "org.elasticsearch.distribution.integ-test-zip:elasticsearch:" + VERSION + ":zip";
+  private static final Pattern STARTED = Pattern.compile("(?m) started( \\{|$)");
   private static final int NOBODY = 65_534;
 
+  private final SearchFlavor flavor;
   private final int transportPort = Ports.free();
   private final Map<String, Object> settings = new LinkedHashMap<>();
   private final Map<String, String> files = new LinkedHashMap<>();
   private String heap = Jvm.fullSpeed() ? "1g" : "512m";
 
   public ElasticsearchServer() {
-    super("Elasticsearch");
+    this(SearchFlavor.selected());
+  }
+
+  public ElasticsearchServer(SearchFlavor flavor) {
+    super(flavor.title());
+    this.flavor = flavor;
     settings.put("network.host", host());
     settings.put("http.port", port());
     settings.put("transport.port", transportPort);
     settings.put("node.name", "node-" + port());
     settings.put("discovery.type", "single-node");
-    settings.put("xpack.security.enabled", false);
+    if (flavor == SearchFlavor.ELASTICSEARCH_8) {
+      settings.put("xpack.security.enabled", false);
+    }
     settings.put("cluster.routing.allocation.disk.threshold_enabled", false);
   }
 
@@ -76,10 +79,11 @@ public final class ElasticsearchServer extends ServerProcess {
       new ExternalCommand("chown", "-R", NOBODY + ":" + NOBODY, home).run();
       command.add("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups");
     }
+    String prefix = flavor.isOpenSearch() ? "OPENSEARCH_" : "ES_";
     return command
-        .add("bash", home.resolve("bin").resolve(name))
-        .env("ES_JAVA_HOME", Jvm.HOME)
-        .env("ES_TMPDIR", home.resolve("tmp"))
+        .add(flavor.program(home, name))
+        .env(prefix + "JAVA_HOME", flavor.javaHome())
+        .env(prefix + "TMPDIR", home.resolve("tmp"))
         .env("CLI_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=tmp")
         .in(home);
   }
@@ -92,7 +96,7 @@ public final class ElasticsearchServer extends ServerProcess {
 
   @Override
   protected ExternalCommand prepare() {
-    return tool("elasticsearch");
+    return tool(flavor.product());
   }
 
   @Override
@@ -105,7 +109,7 @@ public final class ElasticsearchServer extends ServerProcess {
 
   @Override
   protected boolean isReady(String log) {
-    return log.contains("] started {")
+    return STARTED.matcher(log).find()
         && (!isSet("discovery.type", "single-node") || log.contains("indices into cluster_state"));
   }
 
@@ -116,18 +120,23 @@ public final class ElasticsearchServer extends ServerProcess {
   /** Each node has a copy of the distribution, since the user nobody cannot read root's cache. */
   private Path install() {
     Path home = folder().resolve("home");
-    Path original = MavenArtifacts.unpacked(ARCHIVE).resolve("elasticsearch-" + VERSION);
+    Path original = flavor.distribution();
     if (!Files.exists(home)) {
       new ExternalCommand("cp", "-r", original, home).run();
       Io.run(() -> Files.createDirectory(home.resolve("tmp")));
     }
     Path config = home.resolve("config");
     // A JSON object is valid YAML, so no YAML library is needed.
-    Io.run(() -> Http.JSON.writeValue(config.resolve("elasticsearch.yml").toFile(), settings));
+    Io.run(
+        () -> Http.JSON.writeValue(config.resolve(flavor.product() + ".yml").toFile(), settings));
     Io.write(
         config.resolve("jvm.options"),
-        "-Xms%1$s\n-Xmx%1$s\n-Djava.io.tmpdir=${ES_TMPDIR}\n%2$s\n"
-            .formatted(heap, String.join("\n", Jvm.options())));
+        "-Xms%1$s\n-Xmx%1$s\n-Djava.io.tmpdir=%2$s\n%3$s\n%4$s\n"
+            .formatted(
+                heap,
+                home.resolve("tmp"),
+                String.join("\n", Jvm.options()),
+                String.join("\n", flavor.jvmOptions())));
     files.forEach((name, text) -> Io.write(config.resolve(name), text));
     return home;
   }
