@@ -3,6 +3,7 @@ package io.distributary.es;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.base.TimeSource;
+import io.distributary.es.client.ClusterCheck;
 import io.distributary.es.client.DocumentAddress;
 import io.distributary.es.client.Rest;
 import io.distributary.es.client.RestJson;
@@ -13,17 +14,30 @@ import io.distributary.es.document.Documents;
 import io.distributary.es.document.OwnershipCheck;
 import io.distributary.es.index.Index;
 import io.distributary.es.index.IndexCache;
+import io.distributary.es.index.IndexCreator;
+import io.distributary.es.index.IndexLayout;
+import io.distributary.es.index.IndexLayouts;
 import io.distributary.es.index.IndexNames;
 import io.distributary.es.index.IndexSchemas;
 import io.distributary.es.index.Indices;
 import io.distributary.es.index.MappedColumns;
 import io.distributary.es.index.TableMappings;
+import io.distributary.es.rebuild.IndexRebuilds;
+import io.distributary.es.rebuild.RebuildWrites;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location;
+import io.distributary.sink.config.PerTable;
+import io.distributary.sink.state.SourceLocation;
+import io.distributary.sink.state.StateFormat;
+import io.distributary.sink.state.TargetState;
 import io.distributary.sink.store.Dataset;
+import io.distributary.sink.store.DatasetPartition;
+import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RowScan;
 import io.distributary.sink.store.RowScan.RowName;
+import io.distributary.sink.store.Shapes;
 import io.distributary.sink.store.StateChange;
 import io.distributary.sink.store.StateDocument;
 import io.distributary.sink.store.Store;
@@ -39,30 +53,37 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Elasticsearch has no transactions. So the state is checked before the data and saved after it,
  * every write is harmless to repeat, and versions fence a task that stalls in between.
  */
 final class ElasticsearchStore implements Store {
+  private static final Logger LOG = LoggerFactory.getLogger(ElasticsearchStore.class);
   private static final int SCAN_PAGE = 5000;
 
   private final Rest rest;
   private final TimeSource time;
   private final Indices indices;
+  private final IndexLayouts layouts;
+  private final IndexRebuilds rebuilds;
   private final IndexCache indexCache;
   private final Documents documents;
   private final DocumentWriter writer;
   private final StateIndex state;
 
-  ElasticsearchStore(Rest rest, TimeSource time) {
+  ElasticsearchStore(Rest rest, PerTable<IndexLayout> settings, TimeSource time) {
     this.rest = rest;
     this.time = time;
     this.indices = new Indices(rest);
-    this.indexCache = new IndexCache(indices);
+    this.layouts = new IndexLayouts(settings);
+    this.indexCache = new IndexCache(indices, layouts);
     this.documents = new Documents(rest, indexCache);
     this.writer = new DocumentWriter(rest, indexCache, documents, time);
     this.state = new StateIndex(rest, indices);
+    this.rebuilds = new IndexRebuilds(rest, this, indices, layouts, time);
   }
 
   @Override
@@ -72,6 +93,16 @@ final class ElasticsearchStore implements Store {
       throw rest.failure(
           "keep the sink's state", ServerError.of(HttpStatus.SC_FORBIDDEN, RestJson.object()));
     }
+    ClusterCheck check = new ClusterCheck(rest);
+    check.refuseServerless();
+    layouts.configured().forEach(layout -> layout.requireUsable(check));
+  }
+
+  @Override
+  public Target resolve(Location location, String name, String topic) {
+    Target target = resolve(location, name);
+    layouts.assign(target.name(), SourceLocation.of(location), topic);
+    return target;
   }
 
   @Override
@@ -104,7 +135,9 @@ final class ElasticsearchStore implements Store {
 
   @Override
   public void forgetTargetsExcept(Set<Target> inUse) {
-    Set<String> names = inUse.stream().map(Target::name).collect(Collectors.toSet());
+    Set<String> names =
+        rebuilds.forgetExcept(inUse.stream().map(Target::name).collect(Collectors.toSet()));
+    layouts.forgetExcept(names);
     indexCache.forgetExcept(names);
     documents.forgetExcept(names);
   }
@@ -114,17 +147,24 @@ final class ElasticsearchStore implements Store {
     Index index = indices.describe(target.name());
     if (index != null) {
       index.requireFitForDataset(target.name());
+      return;
+    }
+    String id = StateFormat.id(target);
+    StateDocument known = read(id);
+    if (known != null
+        && StateFormat.read(id, known, TargetState.class).shapesOrDefault().newestId() != 0) {
+      rebuilds.deleteLeftovers(target.name());
     }
   }
 
   @Override
   public Map<Target, String> identify(Collection<Target> targets) {
-    Map<String, String> uuids = indexCache.identify(targets.stream().map(Target::name).toList());
+    Map<String, Index> found = indexCache.identify(targets.stream().map(Target::name).toList());
     Map<Target, String> identities = new HashMap<>();
     for (Target target : targets) {
-      String uuid = uuids.get(target.name());
-      if (uuid != null) {
-        identities.put(target, uuid);
+      Index index = found.get(target.name());
+      if (index != null) {
+        identities.put(target, rebuilds.identityOf(index));
       }
     }
     return identities;
@@ -150,12 +190,68 @@ final class ElasticsearchStore implements Store {
 
   @Override
   public void define(Target target, Entity schema, @Nullable Dataset dataset) {
-    indexCache.forget(target.name());
-    if (schema instanceof Entity.TableSchema table) {
-      new TableMappings(indices).apply(target.name(), table, dataset != null);
-    } else if (schema instanceof Entity.IndexSchema index) {
-      new IndexSchemas(indices).apply(target.name(), index);
+    applySchema(target, schema, dataset != null);
+  }
+
+  @Override
+  public void follow(Target target, Entity schema, DatasetPartition partition, Reach reach) {
+    for (Target reached : rebuilds.reached(target, reach)) {
+      if (reached.equals(rebuilds.newest(target))) {
+        rebuilds.noteSchema(target, applySchema(reached, schema, true));
+      } else {
+        try {
+          applySchema(reached, schema, true);
+        } catch (BadRecordException e) {
+          LOG.warn("The index that is being replaced keeps its mappings: {}", e.getMessage());
+        }
+      }
     }
+  }
+
+  /** Returns false if a column's type needs a new index. */
+  private boolean applySchema(Target target, Entity schema, boolean fromMySql) {
+    indexCache.forget(target.name());
+    IndexCreator creator = new IndexCreator(indices, layouts);
+    if (schema instanceof Entity.IndexSchema index) {
+      new IndexSchemas(creator).apply(target.name(), index);
+    }
+    return !(schema instanceof Entity.TableSchema table
+        && new TableMappings(creator).apply(target.name(), table, fromMySql));
+  }
+
+  @Override
+  public String shape(Target target) {
+    return layouts.shapeOf(target.name());
+  }
+
+  @Override
+  public boolean needsRebuild(Target target) {
+    return rebuilds.isOutgrown(target);
+  }
+
+  @Override
+  public void beginRebuild(Target target, Shapes shapes) {
+    rebuilds.begin(target, shapes);
+  }
+
+  @Override
+  public boolean useShapes(Target target, Shapes shapes) {
+    return rebuilds.use(target, shapes);
+  }
+
+  @Override
+  public boolean finishRebuild(Target target, Shapes shapes, Permit permit) {
+    return rebuilds.finish(target, shapes, permit);
+  }
+
+  @Override
+  public void reshapeInPlace(Target target, String from) {
+    rebuilds.changeInPlace(target.name(), from, () -> isEmpty(target));
+    indexCache.forget(target.name());
+  }
+
+  boolean mayRebuild(String target) {
+    return rebuilds.mayRebuild(target);
   }
 
   @Override
@@ -167,22 +263,25 @@ final class ElasticsearchStore implements Store {
   public void write(List<Write> writes, List<StateChange> changes) {
     OwnershipCheck ownership = new OwnershipCheck(() -> state.check(changes), time);
     List<StateIndex.Checked> checked = state.check(changes);
-    writer.write(writes, ownership);
+    new RebuildWrites(rebuilds).write(writes, sent -> writer.write(sent, ownership));
     state.save(checked);
   }
 
   @Override
   public List<Write> differing(List<Write> writes) {
-    return documents.differing(writes);
+    return new RebuildWrites(rebuilds).differing(writes, documents::differing);
   }
 
   @Override
   public RowScan scan(Target target, RowScan.Scope scope) {
-    Scroll ids = ids(target, SCAN_PAGE);
+    Target newest = rebuilds.newest(target);
+    Scroll ids = ids(newest, SCAN_PAGE);
     return new RowScan() {
       @Override
       public List<RowName> nextPage() {
-        return ids.next().stream().map(hit -> new RowName(key(target, hit), null)).toList();
+        List<JsonNode> hits = ids.next();
+        layouts.noteScanned(newest.name(), hits);
+        return hits.stream().map(hit -> new RowName(key(target, hit), null)).toList();
       }
 
       @Override

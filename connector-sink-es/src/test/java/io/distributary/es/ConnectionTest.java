@@ -30,6 +30,10 @@ class ConnectionTest {
         settings.put("connection." + parts[0], parts[1]);
       }
     }
+    return errorsOf(settings);
+  }
+
+  static Map<String, String> errorsOf(Map<String, String> settings) {
     Map<String, String> errors = new HashMap<>();
     new ElasticsearchSinkConnector()
         .validate(settings)

@@ -10,6 +10,7 @@ import io.distributary.base.TimeSource;
 import io.distributary.base.UnavailableException;
 import io.distributary.es.client.ClusterSettings;
 import io.distributary.es.client.Rest;
+import io.distributary.es.index.IndexLayout;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.Entity;
 import io.distributary.protocol.Location.StoreKind;
@@ -303,8 +304,10 @@ class ElasticsearchStoreTest extends StoreFixture {
           return request.forward();
         });
     ElasticsearchStoreType type = new ElasticsearchStoreType();
-    Rest rest = new Rest(ClusterSettings.from(new SinkConfig(type, relay.settings())));
-    try (Store stalling = new ElasticsearchStore(rest, new ShiftedTime(stalledNs))) {
+    SinkConfig config = new SinkConfig(type, relay.settings());
+    Rest rest = new Rest(ClusterSettings.from(config));
+    try (Store stalling =
+        new ElasticsearchStore(rest, IndexLayout.perTable(config), new ShiftedTime(stalledNs))) {
       assertThatThrownBy(() -> stalling.write(List.of(put(1, "{}"), put(2, "{}")), advance(1, 2)))
           .isInstanceOf(StaleStateException.class);
     }

@@ -3,28 +3,41 @@ package io.distributary.es;
 import static io.distributary.es.ConnectionTest.validate;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.distributary.es.client.ClusterSettings;
+import io.distributary.es.client.Rest;
+import io.distributary.protocol.Action;
 import io.distributary.protocol.Messages;
 import io.distributary.sandbox.Await;
 import io.distributary.sandbox.CertificateAuthority;
 import io.distributary.sandbox.ElasticsearchServer;
 import io.distributary.sandbox.Io;
+import io.distributary.sandbox.SearchFlavor;
+import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.testing.DatasetFeed;
 import io.distributary.sink.testing.SinkDriver;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two nodes with TLS from a private authority, and a user with the manual's least privileges. */
 class SecureClusterTest extends SinkFixture {
   private static final CertificateAuthority CA = new CertificateAuthority();
-  private static final ElasticsearchServer MAIN = new ElasticsearchServer();
-  private static final ElasticsearchServer SECOND = new ElasticsearchServer();
+  private static final ElasticsearchServer MAIN =
+      new ElasticsearchServer(SearchFlavor.ELASTICSEARCH_8);
+  private static final ElasticsearchServer SECOND =
+      new ElasticsearchServer(SearchFlavor.ELASTICSEARCH_8);
   private static final String TRUST = "ssl.ca=" + CA.certificate();
+  private static final String ALIAS_ONLY =
+      json("{'indices':[{'names':['goods','distributary-state'],'privileges':['read','write','manage']}]}")
+          .toString();
   private static final String LOGIN = "user=distributary;password=s3cret";
 
   @BeforeAll
@@ -42,10 +55,10 @@ class SecureClusterTest extends SinkFixture {
           .setting("xpack.security.http.ssl.key", "node.key")
           .file("node.pem", read(identity.certificate()))
           .file("node.key", read(identity.key()))
-          .file("roles.yml", "sink: " + role + "\n")
+          .file("roles.yml", "sink: " + role + "\nnarrow: " + ALIAS_ONLY + "\n")
           // The file realm takes a password that is not hashed.
-          .file("users", "distributary:s3cret\nnobody:s3cret\n")
-          .file("users_roles", "sink:distributary\n");
+          .file("users", "distributary:s3cret\nnobody:s3cret\nnarrow:s3cret\nadmin:s3cret\n")
+          .file("users_roles", "sink:distributary\nnarrow:narrow\nsuperuser:admin\n");
     }
     MAIN.setting("cluster.initial_master_nodes", List.of(MAIN.nodeName())).launch();
     SECOND.setting("node.roles", List.of()).launch();
@@ -92,6 +105,67 @@ class SecureClusterTest extends SinkFixture {
     feed.table().put(5, "never sent");
     feed.snapshot();
     assertThat(sink.catchUp().state(0).drift()).isEqualTo(1);
+  }
+
+  private static Rest administrator() {
+    Map<String, String> settings =
+        Map.of(
+            "connection.url",
+            MAIN.url(),
+            "connection.user",
+            "admin",
+            "connection.password",
+            "s3cret",
+            "connection.ssl.ca",
+            CA.certificate().toString());
+    return new Rest(ClusterSettings.from(new SinkConfig(new ElasticsearchStoreType(), settings)));
+  }
+
+  @Test
+  void aRoleOnAnAliasAloneMapsWritesAndKeepsAFieldThatItCannotRebuild() {
+    try (Rest admin = administrator()) {
+      admin.call("PUT", "/stock-v1", json("{'aliases':{'goods':{}}}"));
+      List<String> key = List.of("id");
+      sendSnapshot(
+          key, List.of("id int", "code int", "doc json"), "{'id':1,'code':7,'doc':{'n':1}}");
+      SinkDriver sink = secureSink().set("connection.user", "narrow").set("target.format", "goods");
+      AtomicInteger checks = sink.countCalls("needsRebuild");
+      sink.start().catchUp();
+      sendSnapshot(
+          key, List.of("id int", "code text", "doc json"), "{'id':2,'code':'x','doc':{'n':7}}");
+      sink.catchUp();
+      checks.set(0);
+      Await.until("the next check", () -> checks.get() > 0);
+      sendChange(key, Action.PUT, "{'id':3,'code':'x','doc':{'n':70}}");
+      sink.catchUp();
+      admin.call("POST", "/stock-v1/_refresh");
+
+      JsonNode search =
+          json(
+              "{'query':{'bool':{'must':[{'match':{'code.as_text':'x'}},{'range':{'doc.n':{'lt':9}}}]}}}");
+      assertThat(
+              admin
+                  .call("POST", "/stock-v1/_search", search)
+                  .json()
+                  .at("/hits/hits")
+                  .findValuesAsText("_id"))
+          .containsExactly("2");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theManualsRoleCanRebuild() {
+    try (Rest admin = administrator()) {
+      new DatasetFeed(topic, name).change(1, "a").snapshot();
+      SinkDriver sink = secureSink().set("target.format", "orders-copy").start().catchUp();
+      sink.set("es.index.body", body("{'a':{'type':'keyword'}}")).start();
+
+      Await.untilAsserted(
+          () ->
+              assertThat(admin.call("GET", "/orders-copy/_mapping").json().findPath("a"))
+                  .isEqualTo(json("{'type':'keyword'}")));
+    }
   }
 
   @Test

@@ -4,20 +4,37 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.distributary.es.client.Rest;
 import io.distributary.sandbox.ElasticsearchServer;
 import io.distributary.sandbox.Http;
+import io.distributary.sandbox.SearchFlavor;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The one open node that most tests share, and how a user looks at it. */
 final class SharedNode {
   static final int LARGEST_REQUEST_KB = 600;
 
-  private static final ElasticsearchServer SERVER =
-      new ElasticsearchServer().setting("http.max_content_length", LARGEST_REQUEST_KB + "kb");
+  private static final Map<SearchFlavor, ElasticsearchServer> SERVERS = new ConcurrentHashMap<>();
+  private static volatile SearchFlavor flavor = SearchFlavor.selected();
 
   private SharedNode() {}
 
+  /** Holds for the tests that follow. Those of a JVM run one at a time. */
+  static void use(SearchFlavor other) {
+    flavor = other;
+  }
+
+  static boolean isOpenSearch() {
+    return flavor.isOpenSearch();
+  }
+
   static ElasticsearchServer server() {
-    return SERVER.start();
+    return SERVERS
+        .computeIfAbsent(
+            flavor,
+            its ->
+                new ElasticsearchServer(its)
+                    .setting("http.max_content_length", LARGEST_REQUEST_KB + "kb"))
+        .start();
   }
 
   static Map<String, String> settings() {

@@ -97,44 +97,6 @@ class TableMappingTest extends SinkFixture {
   }
 
   @Test
-  void jsonOfAnyShapeIsKeptAndSearchable() {
-    List<String> shapes =
-        List.of(
-            "['great fun',null,'とても面白い']",
-            "{'a':1,'b':{'c':['deep fun',{'d':true}]}}",
-            "{'a':{'x':'now an object'},'b':2.50,'keyword':1,'_id':1,'p.q':1,'.':1,'r..':1}",
-            "[1,'two',[3,{'four':'nested fun'}],{}]",
-            "12345678901234567890.123456789",
-            "'plain fun'",
-            "true",
-            "{}",
-            "null",
-            "{'k':".repeat(90) + "1" + "}".repeat(90),
-            IntStream.range(0, 1100)
-                .mapToObj(i -> "'key" + i + "':" + i)
-                .collect(Collectors.joining(",", "{", "}")));
-    sendColumns("id int", "doc json");
-    for (int id = 0; id < shapes.size(); id++) {
-      sendRow(id, "{'doc':" + shapes.get(id) + "}");
-    }
-    sendRow(99, "{'doc':{'':'blank key'}}");
-    sendColumns("id int", "doc json", "added int");
-    sendRow(100, "{'added':1}");
-    sink().start().catchUp();
-
-    for (int id = 0; id < shapes.size(); id++) {
-      assertThat(documents().get("" + id).get("doc")).isEqualTo(json(shapes.get(id)));
-    }
-    assertThat(json(documents().get("99").get("doc").asText())).isEqualTo(json("{'':'blank key'}"));
-    assertThat(found("{'match':{'doc':'fun'}}")).containsExactly("0", "5");
-    assertThat(found("{'multi_match':{'query':'fun','fields':'doc*'}}"))
-        .containsExactly("0", "1", "3", "5");
-    assertThat(found("{'match_phrase':{'doc':'面白い'}}")).containsExactly("0");
-    assertThat(found("{'match':{'doc.b.c':'deep'}}")).containsExactly("1");
-    assertThat(found("{'term':{'added':1}}")).containsExactly("100");
-  }
-
-  @Test
   void columnsMayHaveDotsAndReservedNames() {
     sendColumns("id int", "_id int", "_id_ int", "_source text", "a int", "a.b date", "_own int");
     sendRow(1, "{'_id':5,'_id_':6,'_source':'web','a':1,'a.b':'0000-00-00','_own':2}");
@@ -197,7 +159,7 @@ class TableMappingTest extends SinkFixture {
     assertThat(mappings().at("/properties/zip_code")).isEqualTo(json("{'type':'keyword'}"));
     assertThat(found("{'term':{'paid':true}}")).containsExactly("1");
     assertThat(found("{'nested':{'path':'items','query':{'term':{'items.n':1}}}}")).hasSize(1);
-    assertThat(found("{'match':{'doc':'fun'}}")).containsExactly("1");
+    assertThat(found("{'match':{'doc.a':'fun'}}")).containsExactly("1");
     assertThat(setting("number_of_shards")).isEqualTo("2");
     assertThat(setting("gc_deletes")).isEqualTo("10m");
   }

@@ -40,6 +40,7 @@ public final class Bulk {
   private static final byte[] DELETE = ascii("{\"delete\":{\"_id\":");
   private static final byte[] IN_INDEX = ascii(",\"_index\":");
   private static final byte[] ROUTING = ascii(",\"routing\":");
+  private static final byte[] PIPELINE = ascii(",\"pipeline\":");
   private static final byte[] EXTERNAL = ascii(",\"version_type\":\"external\",\"version\":");
   private static final byte[] LAST_VERSION =
       ascii(",\"version_type\":\"external_gte\",\"version\":");
@@ -69,8 +70,13 @@ public final class Bulk {
   }
 
   /** Writes, or with no source deletes, unless the document has this version or a later one. */
-  public void addVersioned(DocumentAddress address, long version, @Nullable Value source) {
+  public void addVersioned(
+      DocumentAddress address, long version, @Nullable Value source, @Nullable String pipeline) {
     begin(address, source);
+    if (pipeline != null && source != null) {
+      append(PIPELINE);
+      append(pipeline);
+    }
     append(version == Long.MAX_VALUE ? LAST_VERSION : EXTERNAL);
     append(version);
     end(source);

@@ -32,10 +32,18 @@ public record DocumentAddress(String index, String id, @Nullable String routing)
     return key.length() <= LONGEST_ID / 3 || key.getBytes(UTF_8).length <= LONGEST_ID;
   }
 
+  public DocumentAddress routedBy(@Nullable String value) {
+    return new DocumentAddress(index, id, value);
+  }
+
   private static String hash(String key) {
+    return HASHED + sha256(key);
+  }
+
+  public static String sha256(String text) {
     try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-      return HASHED + HexFormat.of().formatHex(digest);
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+      return HexFormat.of().formatHex(digest);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);
     }

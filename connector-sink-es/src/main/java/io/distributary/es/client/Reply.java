@@ -1,5 +1,7 @@
 package io.distributary.es.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,6 +40,12 @@ public final class Reply {
 
   public boolean isTooLarge() {
     return status == HttpStatus.SC_REQUEST_TOO_LONG;
+  }
+
+  /** Amazon's service answers with 401 to a path that it does not offer, whoever asks. */
+  boolean refusesLogin() {
+    return status == HttpStatus.SC_UNAUTHORIZED
+        && !new String(body, UTF_8).contains("Your request: '");
   }
 
   public JsonNode json() {

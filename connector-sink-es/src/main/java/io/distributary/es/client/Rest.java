@@ -22,7 +22,6 @@ import org.apache.http.ContentTooLongException;
 import org.apache.http.Header;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpHost;
-import org.apache.http.HttpStatus;
 import org.apache.http.entity.ContentType;
 import org.apache.http.impl.nio.reactor.IOReactorConfig;
 import org.apache.http.message.BasicHeader;
@@ -82,8 +81,11 @@ public final class Rest implements AutoCloseable {
           new SettingException(
               login == null ? USER : login.accountSetting(),
               what
-                  + ". Grant read, write and manage on the target indices and on distributary-state");
-      default -> new SettingException(URL, what + ". Check that it names Elasticsearch 8 or 9");
+                  + ". Grant read, write and manage on distributary-state and on the target indices,"
+                  + " and for a rebuild also on their names followed by -*");
+      default ->
+          new SettingException(
+              URL, what + ". Check that it names Elasticsearch 8 or 9, or OpenSearch 2 or 3");
     };
   }
 
@@ -157,7 +159,7 @@ public final class Rest implements AutoCloseable {
         new Reply(
             response.getStatusLine().getStatusCode(),
             entity == null ? new byte[0] : EntityUtils.toByteArray(entity));
-    if (reply.status() == HttpStatus.SC_UNAUTHORIZED) {
+    if (reply.refusesLogin()) {
       Login login = settings.login();
       throw login == null
           ? new SettingException(

@@ -1,11 +1,15 @@
 package io.distributary.es.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.base.ConnectionSettings;
@@ -40,12 +44,30 @@ public final class RestJson {
     return read(value.array(), value.offset(), value.length(), MAPPER::readTree);
   }
 
+  /** For a setting. The exception says where the text is malformed. */
+  public static JsonNode parse(String json) throws JsonProcessingException {
+    return MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(json);
+  }
+
+  /** The same text for all spellings of the same JSON. */
+  public static String canonical(JsonNode json) {
+    try {
+      return MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED).writeValueAsString(json);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static JsonNode tree(String json) {
+    return tree(json.getBytes(UTF_8));
+  }
+
   static JsonNode tree(byte[] json) {
     JsonNode tree = read(json, 0, json.length, MAPPER::readTree);
     return tree == null ? MAPPER.missingNode() : tree;
   }
 
-  static <T> T read(byte[] json, int offset, int length, Reading<T> reading) {
+  public static <T> T read(byte[] json, int offset, int length, Reading<T> reading) {
     try (JsonParser parser = MAPPER.createParser(json, offset, length)) {
       return reading.from(parser);
     } catch (IOException quotesTheReply) {

@@ -4,9 +4,11 @@ import static io.distributary.protocol.BadRecordException.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.http.HttpStatus;
 
 /**
@@ -29,6 +31,7 @@ public record ServerError(int status, String type, String reason, String causeRe
     UNKNOWN
   }
 
+  private static final String FIELD_LIMIT = "Limit of total fields";
   private static final int LONGEST_QUOTE = 500;
   private static final Set<String> TRANSIENT_TYPES =
       Set.of(
@@ -58,23 +61,35 @@ public record ServerError(int status, String type, String reason, String causeRe
   private static final Pattern CLUSTER_NOT_READY =
       Pattern.compile("no write index is defined for alias |pipeline with id \\S+ does not exist");
 
+  // OpenSearch, and Elasticsearch before 8.8, give none.
+  private static final String POSITION = "(?:\\[\\d+:\\d+] )?";
+  private static final Pattern MIXED_TYPES =
+      Pattern.compile("(?s)mapper \\[(.*)] cannot be changed from type \\[\\w+] to ");
   private static final Pattern WRONG_TYPE =
-      Pattern.compile("\\[\\d+:\\d+] failed to parse field \\[(.*?)] of type \\[(\\w+)]");
+      Pattern.compile(POSITION + "failed to parse field \\[(.*?)] of type \\[(\\w+)]");
   private static final Pattern NOT_AN_OBJECT =
-      Pattern.compile("\\[\\d+:\\d+] object mapping for \\[(.*?)] tried to parse");
+      Pattern.compile(POSITION + "object mapping for \\[(.*?)] tried to parse");
   private static final Pattern NOT_MAPPED =
-      Pattern.compile("\\[\\d+:\\d+] mapping set to strict, dynamic introduction of \\[(.*?)] ");
+      Pattern.compile(POSITION + "mapping set to strict, dynamic introduction of \\[(.*?)] ");
 
   private static final Map<String, String> KNOWN_REASONS =
       Map.of(
-          "Limit of total fields", "it is past index.mapping.total_fields.limit",
-          "Limit of mapping depth", "it is past index.mapping.depth.limit",
-          "immense term", "a keyword is longer than 32766 bytes",
-          "is a metadata field", "a field has the name of one of Elasticsearch's own, such as _id",
-          "cannot be an empty string", "a field's name is empty",
-          "Duplicate field", "a field is repeated",
-          "Invalid UTF-8", "a string is not valid UTF-8",
-          "cannot be changed from type", "a field has values of different types");
+          FIELD_LIMIT,
+          "it is past index.mapping.total_fields.limit",
+          "Limit of mapping depth",
+          "it is past index.mapping.depth.limit",
+          "immense term",
+          "a keyword is longer than 32766 bytes",
+          "is a metadata field",
+          "a field has the name of one of Elasticsearch's own, such as _id",
+          "cannot be an empty string",
+          "a field's name is empty",
+          "Duplicate field",
+          "a field is repeated",
+          "Invalid UTF-8",
+          "a string is not valid UTF-8",
+          "cannot be changed from type",
+          "a field has values of different types");
 
   public static ServerError of(int status, JsonNode error) {
     JsonNode deepest = error;
@@ -144,6 +159,20 @@ public record ServerError(int status, String type, String reason, String causeRe
         .findFirst()
         .map(KNOWN_REASONS::get)
         .orElse(type + "; compare the document with the index's mappings and pipeline");
+  }
+
+  /** Whether a document brought new fields for which the index has no room. */
+  public boolean isPastFieldLimit() {
+    return reason.startsWith(FIELD_LIMIT) || causeReason.startsWith(FIELD_LIMIT);
+  }
+
+  /** The new field for which a document had values of several types, if that was its fault. */
+  public Optional<String> fieldOfMixedTypes() {
+    return Stream.of(reason, causeReason)
+        .map(MIXED_TYPES::matcher)
+        .filter(Matcher::lookingAt)
+        .map(found -> found.group(1))
+        .findFirst();
   }
 
   @Override

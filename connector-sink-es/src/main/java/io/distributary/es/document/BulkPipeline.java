@@ -62,7 +62,12 @@ final class BulkPipeline implements AutoCloseable {
   }
 
   /** With no source, the document is deleted. */
-  void add(Write write, DocumentAddress address, long version, @Nullable Value source) {
+  void add(
+      Write write,
+      DocumentAddress address,
+      long version,
+      @Nullable Value source,
+      @Nullable String pipeline) {
     int bytes = BYTES_OF_AN_ACTION + (source == null ? 0 : source.length());
     if (bulk != null && (writes.size() == writesPerBulk || bulk.length() + bytes > bulkBytes)) {
       send();
@@ -74,7 +79,7 @@ final class BulkPipeline implements AutoCloseable {
                   bytes, Math.min(bulkBytes, (long) bytes * Math.min(writesToCome, writesPerBulk)));
       bulk = new Bulk(address.index(), expected + 4 * BYTES_OF_AN_ACTION);
     }
-    bulk.addVersioned(address, version, source);
+    bulk.addVersioned(address, version, source, pipeline);
     writes.add(write);
     versions.add(version);
     writesToCome--;

@@ -3,8 +3,10 @@ package io.distributary.es.document;
 import io.distributary.base.TimeSource;
 import io.distributary.es.client.DocumentAddress;
 import io.distributary.es.client.Rest;
+import io.distributary.es.client.ServerError;
 import io.distributary.es.index.Index;
 import io.distributary.es.index.IndexCache;
+import io.distributary.es.index.IndexLayout;
 import io.distributary.protocol.Action;
 import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.Location.StoreKind;
@@ -125,7 +127,7 @@ public final class DocumentWriter {
     return admitted;
   }
 
-  private static @Nullable String fault(Write write) {
+  private @Nullable String fault(Write write) {
     Action action = write.action();
     if (write.id() == null
         || (action != Action.PUT && action != Action.PATCH && action != Action.DELETE)) {
@@ -134,11 +136,29 @@ public final class DocumentWriter {
     if (write.target().holds() == StoreKind.ES && !DocumentAddress.fits(write.id())) {
       return "location.id is longer than the " + DocumentAddress.LONGEST_ID + " bytes of an id";
     }
-    return null;
+    IndexLayout layout = indexCache.layouts().of(write.target().name());
+    if (action == Action.PATCH && layout.pipeline() != null) {
+      return "a patch would pass the stored document through es.pipeline a second time; use put";
+    }
+    return layout.routing() == null ? null : routingFault(write);
+  }
+
+  private @Nullable String routingFault(Write write) {
+    // The routing value is where a scan finds such a key.
+    if (write.action() == Action.PUT && !DocumentAddress.fits(Documents.key(write))) {
+      return "with es.routing, a key can have up to " + DocumentAddress.LONGEST_ID + " bytes";
+    }
+    try {
+      indexCache.address(write);
+      return null;
+    } catch (BadRecordException e) {
+      return e.getMessage();
+    }
   }
 
   /** A row may have been refused only because it was fitted to mappings that have since grown. */
   private boolean learnedNewMappings(List<Rejection> rejections) {
+    Map<String, List<ServerError>> refusals = sender.takeRefusals();
     boolean learned = false;
     for (String name :
         rejections.stream()
@@ -147,6 +167,7 @@ public final class DocumentWriter {
             .map(target -> target.name())
             .distinct()
             .toList()) {
+      indexCache.makeFit(name, refusals.getOrDefault(name, List.of()));
       learned |= indexCache.reload(name);
     }
     return learned;

@@ -93,6 +93,10 @@ public final class Documents {
     }
   }
 
+  @Nullable String pipeline(Write write) {
+    return indexCache.layouts().of(write.target().name()).pipeline();
+  }
+
   /** The fields of a put or patch, as the index takes them. */
   Row fields(Write write) {
     Row row = (Row) write.entity();
@@ -102,8 +106,8 @@ public final class Documents {
       return row;
     }
     RowFitter fitter = fitters.get(write.target().name());
-    if (fitter == null || !fitter.isFor(index)) {
-      fitter = new RowFitter(index);
+    if (fitter == null || !fitter.isFor(index, write.dataset() != null)) {
+      fitter = new RowFitter(index, write.dataset() != null);
       fitters.put(write.target().name(), fitter);
     }
     return fitter.fit(row);
@@ -128,6 +132,10 @@ public final class Documents {
   private boolean differs(Write write, StoredDocument stored) {
     if (write.action() == Action.DELETE) {
       return stored.exists();
+    }
+    if (pipeline(write) != null) {
+      // Only the cluster knows what the pipeline makes of the row.
+      return !stored.exists();
     }
     try {
       Value source = stored.source();

@@ -16,8 +16,10 @@ import io.distributary.sink.store.RejectedWritesException.Rejection;
 import io.distributary.sink.store.Write;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,6 +46,7 @@ final class RoundSender {
   private final Documents documents;
   private final StrayDocuments strays;
   private final TimeSource time;
+  private Map<String, List<ServerError>> refusals = new HashMap<>();
   private int bulkBytes = BULK_BYTES;
 
   RoundSender(
@@ -62,6 +65,13 @@ final class RoundSender {
   /** Applies the writes, and adds those that can never be applied to {@code rejections}. */
   void send(List<Write> round, List<Rejection> rejections, OwnershipCheck ownership) {
     new Round(rejections, ownership).apply(round);
+  }
+
+  /** Why each index has refused documents since the last call. */
+  Map<String, List<ServerError>> takeRefusals() {
+    Map<String, List<ServerError>> taken = refusals;
+    refusals = new HashMap<>();
+    return taken;
   }
 
   /** Sends one round, and again what the server could not take yet. */
@@ -125,7 +135,7 @@ final class RoundSender {
         for (Write write : writes) {
           switch (write.action()) {
             case PATCH -> patches.add(write);
-            case DELETE -> bulks.add(write, indexCache.address(write), version(write), null);
+            case DELETE -> bulks.add(write, indexCache.address(write), version(write), null, null);
             default -> add(bulks, write, version(write), () -> documents.fields(write).json());
           }
         }
@@ -152,7 +162,7 @@ final class RoundSender {
       try {
         Value source = document.get();
         if (source != null) {
-          bulks.add(write, indexCache.address(write), version, source);
+          bulks.add(write, indexCache.address(write), version, source, documents.pipeline(write));
         }
       } catch (BadRecordException e) {
         rejections.add(new Rejection(write, String.valueOf(e.getMessage())));
@@ -193,14 +203,13 @@ final class RoundSender {
     public void failed(Write write, ServerError error) {
       String index = write.target().name();
       switch (error.kind()) {
-        case INVALID ->
-            rejections.add(
-                new Rejection(
-                    write,
-                    "the index "
-                        + quote(index)
-                        + " refuses the document: "
-                        + error.documentFault()));
+        case INVALID -> {
+          refusals.computeIfAbsent(index, any -> new ArrayList<>()).add(error);
+          rejections.add(
+              new Rejection(
+                  write,
+                  "the index " + quote(index) + " refuses the document: " + error.documentFault()));
+        }
         case BUSY -> putOff(write, error);
         case CONFLICT -> {
           Matcher current = CURRENT_VERSION.matcher(error.reason());

@@ -94,7 +94,7 @@ final class StrayDocuments {
       for (int i = 0; i < bulk.writes().size(); i++) {
         Write write = bulk.writes().get(i);
         if (write.target().name().equals(index.name())) {
-          DocumentAddress address = DocumentAddress.of(index.name(), Documents.key(write));
+          DocumentAddress address = indexCache.layouts().address(write);
           boolean own =
               switch (write.action()) {
                 case PUT -> bulk.isAnswered() ? bulk.created(i) : index.madeAnew();

@@ -22,7 +22,7 @@ public enum FieldKind {
   PRECISE_DATE("date", true),
   KEYWORD("keyword", false),
   TEXT("text", false),
-  /** It has no subfield, whose name could clash with a key of the value. */
+  /** See {@link JsonMappings}. */
   JSON("text", false);
 
   /** The entry in a field's {@code meta} that says that we mapped it, and as what. */
@@ -96,7 +96,10 @@ public enum FieldKind {
     } else if (this == UNSIGNED) {
       tolerate(field);
     }
-    addSubfields(field);
+    // A key inside the column may already have the name of a subfield.
+    if (this != JSON) {
+      addSubfields(field);
+    }
     return field;
   }
 
@@ -108,7 +111,7 @@ public enum FieldKind {
   private void addSubfields(ObjectNode field) {
     if (needsExact) {
       field.withObjectProperty("fields").putIfAbsent("exact", KEYWORD.bare());
-    } else if (this == TEXT) {
+    } else if (this == TEXT || this == JSON) {
       // As dynamic mapping has it, so that queries are the same with and without a schema.
       field
           .withObjectProperty("fields")

@@ -17,7 +17,8 @@ import org.apache.kafka.connect.errors.ConnectException;
  * @param identity the UUID of the oldest index behind the name, which a rollover keeps
  * @param settings by their full, dotted names
  * @param fields each mapped field and object, by its full, dotted name
- * @param alias the definition of the alias that led here; missing if the name was the index's own
+ * @param askedFor the name that led here
+ * @param aliases the definition of each of its aliases
  * @param hasSiblings whether the alias leads to other indices too
  */
 public record Index(
@@ -26,7 +27,8 @@ public record Index(
     JsonNode settings,
     JsonNode mappings,
     Map<String, JsonNode> fields,
-    JsonNode alias,
+    String askedFor,
+    JsonNode aliases,
     boolean hasSiblings) {
   /** The index version, of Elasticsearch 9.2, from which a read leaves vectors out by default. */
   private static final int VECTORS_LEFT_OUT_SINCE = 9_035_000;
@@ -46,7 +48,8 @@ public record Index(
         description.path("settings"),
         description.path("mappings"),
         fields,
-        description.path("aliases").path(askedFor),
+        askedFor,
+        description.path("aliases"),
         members.size() > 1);
   }
 
@@ -57,9 +60,20 @@ public record Index(
     return mappings.path("subobjects").asText().equals("false");
   }
 
+  /** The definition of the alias that led here; missing if the name was the index's own. */
+  public JsonNode alias() {
+    return aliases.path(askedFor);
+  }
+
+  /** Whether a field's mapping is that of an object, nested or not. */
+  public static boolean holdsObjects(JsonNode field) {
+    String type = field.path("type").asText("object");
+    return type.equals("object") || type.equals("nested");
+  }
+
   /** Whether the alias is set up to gain indices, with the newest taking its writes. */
   boolean canRollOver() {
-    return hasSiblings || alias.path("is_write_index").asBoolean();
+    return hasSiblings || alias().path("is_write_index").asBoolean();
   }
 
   /** Whether {@code _source} comes without its vectors, unless a read asks for them. */

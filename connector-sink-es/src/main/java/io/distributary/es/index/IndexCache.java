@@ -3,7 +3,7 @@ package io.distributary.es.index;
 import static io.distributary.protocol.BadRecordException.quote;
 
 import io.distributary.es.client.DocumentAddress;
-import io.distributary.es.client.RestJson;
+import io.distributary.es.client.ServerError;
 import io.distributary.sink.store.StaleStateException;
 import io.distributary.sink.store.Write;
 import java.util.ArrayList;
@@ -11,7 +11,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,7 @@ public final class IndexCache {
   public record Replaced(String name, boolean madeAnew) {}
 
   private final Indices indices;
+  private final IndexLayouts layouts;
   private final Map<String, Index> described = new HashMap<>();
 
   /** For each described alias, its index, unless the login has privileges on the alias alone. */
@@ -33,14 +33,16 @@ public final class IndexCache {
   /** The identities that the engine was last given, and on which its state rests. */
   private final Map<String, String> identified = new HashMap<>();
 
-  public IndexCache(Indices indices) {
+  public IndexCache(Indices indices, IndexLayouts layouts) {
     this.indices = indices;
+    this.layouts = layouts;
   }
 
-  /** The identity of each of these that exists. */
-  public Map<String, String> identify(Collection<String> names) {
+  /** The outline of each of these that exists, whose identity is expected from here on. */
+  public Map<String, Index> identify(Collection<String> names) {
+    Map<String, Index> outlines = indices.outline(names);
     Map<String, String> identities = new HashMap<>();
-    indices.outline(names).forEach((name, index) -> identities.put(name, index.identity()));
+    outlines.forEach((name, index) -> identities.put(name, index.identity()));
     for (String name : names) {
       Index known = described.get(name);
       if (known != null && !known.identity().equals(identities.get(name))) {
@@ -49,7 +51,7 @@ public final class IndexCache {
       identified.remove(name);
     }
     identified.putAll(identities);
-    return identities;
+    return outlines;
   }
 
   /**
@@ -67,7 +69,9 @@ public final class IndexCache {
       }
       if (index != null) {
         IndexNames.requireWritable(name, index.name());
-        if (!index.name().equals(name) && indices.allows(index.name(), "read", "write")) {
+        if (!index.name().equals(name)
+            && !IndexNames.isOutgoing(name)
+            && indices.allows(index.name(), "read", "write")) {
           behindAlias.put(name, index);
         }
         described.put(name, index);
@@ -83,7 +87,7 @@ public final class IndexCache {
 
   public void createIfMissing(String name) {
     if (find(name) == null) {
-      described.put(name, indices.create(name, RestJson.object(), RestJson.object()));
+      described.put(name, new IndexCreator(indices, layouts).forDocuments(name, IndexBody.EMPTY));
     }
   }
 
@@ -94,7 +98,7 @@ public final class IndexCache {
    */
   public DocumentAddress address(Write write) {
     String name = write.target().name();
-    DocumentAddress byName = DocumentAddress.of(name, Objects.requireNonNull(write.id()));
+    DocumentAddress byName = layouts.address(write);
     Index index = behindAlias.isEmpty() ? null : behindAlias.get(name);
     if (index == null || (write.dataset() == null && index.canRollOver())) {
       return byName;
@@ -103,7 +107,7 @@ public final class IndexCache {
     if (routing == null) {
       return new DocumentAddress(index.name(), byName.id(), byName.routing());
     }
-    // A long key needs the routing value for itself, and the alias refuses that.
+    // A long key or es.routing needs the routing value for itself, and the alias refuses that.
     return byName.routing() == null
         ? new DocumentAddress(index.name(), byName.id(), routing)
         : byName;
@@ -140,6 +144,18 @@ public final class IndexCache {
     forget(name);
     Index fresh = old == null ? null : find(name);
     return old != null && fresh != null && !old.mappings().equals(fresh.mappings());
+  }
+
+  /** Changes a known index's mappings where that lets it take a document that it refused. */
+  public void makeFit(String name, List<ServerError> refusals) {
+    Index index = described.containsKey(name) ? indices.describe(name) : null;
+    if (index != null) {
+      new JsonMappings(indices).makeFit(index, refusals);
+    }
+  }
+
+  public IndexLayouts layouts() {
+    return layouts;
   }
 
   public void forget(String name) {

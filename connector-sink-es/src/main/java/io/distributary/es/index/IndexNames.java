@@ -14,6 +14,7 @@ public final class IndexNames {
 
   private static final Pattern FORBIDDEN = Pattern.compile("[\\\\/*?\"<>|,#:\\s\\p{Cc}]");
   private static final Pattern FORBIDDEN_START = Pattern.compile("^[-_+]+");
+  private static final String OUTGOING = "-distributary-outgoing";
   private static final int LONGEST = 255;
 
   private IndexNames() {}
@@ -37,6 +38,24 @@ public final class IndexNames {
           index, "a name has no space or \\ / * ? \" < > | , # : and does not start with - _ +");
     }
     return index;
+  }
+
+  /** The index that the rebuild with this id fills. */
+  public static String ofRebuild(String target, long id) {
+    return target.toLowerCase(Locale.ROOT) + "-" + id;
+  }
+
+  public static boolean isOfRebuild(String target, String index) {
+    return index.matches(Pattern.quote(target.toLowerCase(Locale.ROOT)) + "-\\d{13,}");
+  }
+
+  /** The alias through which the serving index is written while it is being rebuilt. */
+  public static String outgoing(String target) {
+    return target.toLowerCase(Locale.ROOT) + OUTGOING;
+  }
+
+  static boolean isOutgoing(String name) {
+    return name.endsWith(OUTGOING);
   }
 
   private static boolean isReserved(String index) {

@@ -20,23 +20,24 @@ public final class IndexSchemas {
           List.of("byte", "short", "integer", "long"), List.of("half_float", "float", "double"));
 
   private final Indices indices;
+  private final IndexCreator creator;
 
-  public IndexSchemas(Indices indices) {
-    this.indices = indices;
+  public IndexSchemas(IndexCreator creator) {
+    this.indices = creator.indices();
+    this.creator = creator;
   }
 
   public void apply(String name, Entity.IndexSchema schema) {
-    JsonNode mappings = tree(schema.mappings());
-    ObjectNode settings = RestJson.object();
-    flatten("", tree(schema.settings()), settings);
+    IndexBody body = IndexBody.of(tree(schema.settings()), tree(schema.mappings()));
+    ObjectNode settings = body.settings().deepCopy();
     Index index = indices.describe(name);
     if (index == null) {
-      index = indices.create(name, settings, mappings);
+      index = creator.forDocuments(name, body);
     }
     // Another task may have won the race to create it, with another schema.
     ObjectNode merged =
         index.mappings().isObject() ? index.mappings().deepCopy() : RestJson.object();
-    addMissing("mappings", mappings, merged);
+    addMissing("mappings", body.mappings(), merged);
     index.settings().fieldNames().forEachRemaining(settings::remove);
     if (!settings.isEmpty()) {
       indices.putSettings(index, settings);
@@ -48,18 +49,6 @@ public final class IndexSchemas {
 
   private static JsonNode tree(@Nullable Value value) {
     return value == null ? RestJson.object() : RestJson.tree(value);
-  }
-
-  /** Settings may be nested or dotted, and with or without "index". */
-  private static void flatten(String prefix, JsonNode settings, ObjectNode flat) {
-    for (Map.Entry<String, JsonNode> setting : settings.properties()) {
-      String name = prefix + setting.getKey();
-      if (setting.getValue().isObject()) {
-        flatten(name + ".", setting.getValue(), flat);
-      } else if (!setting.getValue().isNull()) {
-        flat.set(name.startsWith("index.") ? name : "index." + name, setting.getValue());
-      }
-    }
   }
 
   /** The server resets what an update leaves out, so the update is the old mapping and more. */
@@ -88,7 +77,7 @@ public final class IndexSchemas {
     }
   }
 
-  static boolean hasTemplate(JsonNode templates, String name) {
+  private static boolean hasTemplate(JsonNode templates, String name) {
     return templates.valueStream().anyMatch(template -> template.has(name));
   }
 

@@ -3,11 +3,13 @@ package io.distributary.es.index;
 import static io.distributary.protocol.BadRecordException.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.base.UnavailableException;
 import io.distributary.es.client.Reply;
 import io.distributary.es.client.Rest;
 import io.distributary.es.client.RestJson;
+import io.distributary.es.client.Scroll;
 import io.distributary.es.client.ServerError;
 import io.distributary.protocol.BadRecordException;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.apache.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Describes, creates and alters indices. */
@@ -30,19 +33,24 @@ public final class Indices {
   // The server takes request lines of 4 KB.
   private static final int LONGEST_LIST = 2500;
 
+  private static final String FEATURES = "&features=aliases,settings";
+  // For OpenSearch, which gathers the mappings all the same.
+  private static final String FILTER = "&filter_path=-*.mappings";
+
   private final Rest rest;
+  private boolean knowsFeatures = true;
 
   public Indices(Rest rest) {
     this.rest = rest;
   }
 
   public @Nullable Index describe(String name) {
-    return describe(List.of(name), "").get(name);
+    return describe(List.of(name), false).get(name);
   }
 
   /** Those of these that exist, without their mappings, which can be large. */
-  Map<String, Index> outline(Collection<String> names) {
-    return describe(names, "&features=aliases,settings");
+  public Map<String, Index> outline(Collection<String> names) {
+    return describe(names, true);
   }
 
   /** Whether the login has all these privileges on the index. */
@@ -51,7 +59,7 @@ public final class Indices {
     ObjectNode onIndex = question.putArray("index").addObject().put("names", name);
     Stream.of(privileges).forEach(onIndex.putArray("privileges")::add);
     Reply reply = rest.call("POST", "/_security/user/_has_privileges", question);
-    // A cluster without security does not know the question.
+    // OpenSearch, or a cluster without security, does not know the question.
     return !reply.isOk() || reply.json().path("has_all_requested").asBoolean();
   }
 
@@ -81,18 +89,48 @@ public final class Indices {
     return index;
   }
 
-  void putMappings(Index index, JsonNode mappings) {
-    IndexNames.requireWritable(index.name(), index.name());
-    putMappings(index.name(), mappings);
+  public void putMappings(Index index, JsonNode mappings) {
+    String name = nameToAlter(index);
+    alter(
+        name,
+        name.equals(index.name()) ? "/_mapping" : "/_mapping?write_index_only=true",
+        mappings,
+        "add to the mappings of");
   }
 
   public void putMappings(String name, JsonNode mappings) {
     alter(name, "/_mapping", mappings, "add to the mappings of");
   }
 
-  void putSettings(Index index, JsonNode settings) {
+  public void putSettings(Index index, JsonNode settings) {
+    alter(nameToAlter(index), "/_settings", settings, "add to the settings of");
+  }
+
+  /** Does all these actions or none. Returns the error if it was none. */
+  public @Nullable ServerError changeAliases(ArrayNode actions) {
+    Reply reply = rest.call("POST", "/_aliases", RestJson.object().set("actions", actions));
+    return reply.isOk() ? null : reply.error();
+  }
+
+  /** Makes all acknowledged writes searchable. */
+  public void refresh(String name) {
+    Scroll.refresh(rest, name);
+  }
+
+  public void delete(String name) {
+    Reply reply = rest.call("DELETE", "/" + Rest.segment(name) + "?ignore_unavailable=true");
+    // The option does not cover an index that another task deletes at the same moment.
+    if (!reply.isOk() && reply.error().kind() != ServerError.Kind.NO_INDEX) {
+      throw rest.failure("delete " + quote(name), reply.error());
+    }
+  }
+
+  /** The index's own name, unless the login has privileges on the alias alone. */
+  private String nameToAlter(Index index) {
     IndexNames.requireWritable(index.name(), index.name());
-    alter(index.name(), "/_settings", settings, "add to the settings of");
+    return index.name().equals(index.askedFor()) || allows(index.name(), "manage")
+        ? index.name()
+        : index.askedFor();
   }
 
   private void alter(String name, String part, JsonNode change, String doing) {
@@ -120,7 +158,7 @@ public final class Indices {
         "the index " + quote(name) + " was just deleted, or the user lacks view_index_metadata");
   }
 
-  private Map<String, Index> describe(Collection<String> names, String options) {
+  private Map<String, Index> describe(Collection<String> names, boolean outline) {
     Map<String, Index> found = new HashMap<>();
     List<String> some = new ArrayList<>();
     int length = 0;
@@ -128,22 +166,28 @@ public final class Indices {
       some.add(name);
       length += Rest.segment(name).length() + 1;
       if (length > LONGEST_LIST) {
-        describeAtOnce(some, options, found);
+        describeAtOnce(some, outline, found);
         some.clear();
         length = 0;
       }
     }
     if (!some.isEmpty()) {
-      describeAtOnce(some, options, found);
+      describeAtOnce(some, outline, found);
     }
     return found;
   }
 
-  private void describeAtOnce(List<String> names, String options, Map<String, Index> found) {
+  private void describeAtOnce(List<String> names, boolean outline, Map<String, Index> found) {
+    String options = !outline ? "" : knowsFeatures ? FEATURES : FILTER;
     StringJoiner path =
         new StringJoiner(",", "/", "?ignore_unavailable=true&flat_settings=true" + options);
     names.forEach(name -> path.add(Rest.segment(name)));
     Reply reply = rest.call("GET", path.toString());
+    if (reply.status() == HttpStatus.SC_BAD_REQUEST && options.equals(FEATURES)) {
+      knowsFeatures = false;
+      describeAtOnce(names, true, found);
+      return;
+    }
     if (!reply.isOk()) {
       throw rest.failure("describe indices", reply.error());
     }

@@ -13,6 +13,7 @@ public final class MappedColumns {
   public static TargetColumns of(Index index) {
     Map<String, String> types = new HashMap<>();
     index.fields().forEach((name, field) -> types.put(name, nearestType(field)));
+    JsonMappings.columnsOf(index).forEach(column -> types.putIfAbsent(column, "json"));
     types.values().removeIf(String::isEmpty);
     return new TargetColumns(false, types, List.of());
   }

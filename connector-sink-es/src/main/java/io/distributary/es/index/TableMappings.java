@@ -3,7 +3,6 @@ package io.distributary.es.index;
 import static io.distributary.protocol.BadRecordException.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.distributary.base.Globs;
 import io.distributary.es.client.RestJson;
@@ -11,10 +10,10 @@ import io.distributary.protocol.BadRecordException;
 import io.distributary.protocol.ColumnType;
 import io.distributary.protocol.Entity;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,55 +21,75 @@ import org.slf4j.LoggerFactory;
 public final class TableMappings {
   private static final Logger LOG = LoggerFactory.getLogger(TableMappings.class);
 
-  private static final String FIELD_LIMIT = "index.mapping.total_fields.limit";
-  private static final String SKIP_PAST_LIMIT =
-      "index.mapping.total_fields.ignore_dynamic_beyond_limit";
-  private static final int DEFAULT_FIELD_LIMIT = 1000;
-  private static final String TEMPLATES = "dynamic_templates";
-  private static final String OWN_TEMPLATE = "distributary:";
+  private final IndexCreator creator;
 
-  private final Indices indices;
-
-  public TableMappings(Indices indices) {
-    this.indices = indices;
+  public TableMappings(IndexCreator creator) {
+    this.creator = creator;
   }
 
-  /** Rows that come from MySQL itself must all be taken; others can be bad records. */
-  public void apply(String name, Entity.TableSchema schema, boolean fromMySql) {
+  /**
+   * Rows that come from MySQL itself must all be taken; others can be bad records. Returns whether
+   * a column has a type that only a new index could give its field.
+   */
+  public boolean apply(String name, Entity.TableSchema schema, boolean fromMySql) {
     Map<String, FieldKind> columns = kinds(schema);
-    Index index = flatIfPossible(name);
+    Index index = creator.forTable(name);
+    Set<String> withTemplates = JsonMappings.columnsOf(index);
     ObjectNode change = RestJson.object();
     ObjectNode fields = change.putObject("properties");
     List<String> jsonColumns = new ArrayList<>();
-    columns.forEach(
-        (column, kind) -> {
-          JsonNode existing = index.fields().get(column);
-          if (existing == null && !isMappedOtherwise(index, column, kind, columns)) {
-            ObjectNode field = kind.mapping();
-            if (fromMySql && kind.type().equals("date")) {
-              // MySQL can be set to store 30 February.
-              field.put("ignore_malformed", true);
-            }
-            fields.set(column, field);
-          } else if (existing != null && hasChanged(existing, kind)) {
-            fields.set(column, kind.adapt(existing));
-            warnOfOldType(name, column, existing, kind);
-          }
-          if (kind == FieldKind.JSON && fields.has(column) && index.isFlat()) {
-            jsonColumns.add(column);
-          }
-        });
-    if (fields.isEmpty()) {
-      return;
-    }
-    if (index.isFlat()) {
-      change.put("subobjects", false);
+    boolean outgrown = false;
+    for (Map.Entry<String, FieldKind> entry : columns.entrySet()) {
+      String column = entry.getKey();
+      FieldKind kind = entry.getValue();
+      JsonNode existing = index.fields().get(column);
+      boolean isNewJson = kind == FieldKind.JSON && !withTemplates.contains(column);
+      if (existing != null) {
+        if (hasChanged(existing, kind)) {
+          fields.set(column, kind.adapt(existing));
+          warnOfOldType(name, column, existing, kind);
+        }
+        outgrown |= isOutgrown(existing, kind, withTemplates.contains(column));
+      } else if ((kind != FieldKind.JSON || isNewJson)
+          && !isMappedOtherwise(index, column, kind, columns)) {
+        if (isNewJson && mapsNewFields(index)) {
+          jsonColumns.add(column);
+          continue;
+        }
+        ObjectNode field = kind.mapping();
+        if (fromMySql && kind.type().equals("date")) {
+          // MySQL can be set to store 30 February.
+          field.put("ignore_malformed", true);
+        }
+        fields.set(column, field);
+      }
+      if (isNewJson && fields.has(column) && index.isFlat() && mapsNewFields(index)) {
+        jsonColumns.add(column);
+      }
     }
     if (!jsonColumns.isEmpty()) {
-      change.set(TEMPLATES, withTemplatesFor(jsonColumns, index));
+      change.set(JsonMappings.TEMPLATES, JsonMappings.withTemplatesFor(jsonColumns, index));
     }
-    makeRoom(index, fields, !jsonColumns.isEmpty());
-    indices.putMappings(index, change);
+    if (!fields.isEmpty() || !jsonColumns.isEmpty()) {
+      new FieldAdditions(creator.indices(), index).put(change);
+    }
+    return outgrown;
+  }
+
+  /** Whether the keys inside JSON can get fields, without running into the limit on those. */
+  private boolean mapsNewFields(Index index) {
+    return index.mappings().path("dynamic").asText("true").equals("true")
+        && (!index.isFlat() || creator.skipsFieldsPastLimit(index));
+  }
+
+  private static boolean isOutgrown(JsonNode field, FieldKind kind, boolean wasJson) {
+    FieldKind marked = FieldKind.markedOn(field);
+    if (marked == null) {
+      return wasJson && kind != FieldKind.JSON && Index.holdsObjects(field);
+    }
+    return kind == FieldKind.JSON
+        ? marked != kind || field.path("fields").has("as_text")
+        : !field.path("type").asText().equals(kind.type());
   }
 
   private static Map<String, FieldKind> kinds(Entity.TableSchema schema) {
@@ -86,24 +105,6 @@ public final class TableMappings {
     return kinds;
   }
 
-  /** Only a flat index takes JSON of any shape, and only one with no mappings can become flat. */
-  private Index flatIfPossible(String name) {
-    ObjectNode flat = RestJson.object().put("subobjects", false);
-    Index index = indices.describe(name);
-    try {
-      if (index == null) {
-        return indices.create(name, RestJson.object(), flat);
-      }
-      if (index.mappings().isEmpty()) {
-        indices.putMappings(index, flat);
-        return indices.require(name);
-      }
-      return index;
-    } catch (BadRecordException itsTemplateNeedsObjects) {
-      return indices.create(name, RestJson.object(), RestJson.object());
-    }
-  }
-
   private static boolean hasChanged(JsonNode field, FieldKind kind) {
     FieldKind marked = FieldKind.markedOn(field);
     return marked != null && marked != kind;
@@ -113,8 +114,8 @@ public final class TableMappings {
     String old = field.path("type").asText();
     if (!old.equals(kind.type())) {
       LOG.warn(
-          "The column {} has changed type, but the index {} must keep it as {}. Search its subfield"
-              + " as_{}, or delete the index to have it rebuilt.",
+          "The column {} has changed type, but the index {} must keep it as {}. Until it is rebuilt,"
+              + " search the subfield as_{}.",
           quote(column),
           quote(index),
           old,
@@ -129,10 +130,9 @@ public final class TableMappings {
       return index.fields().keySet().stream()
           .anyMatch(field -> field.startsWith(column + ".") && !columns.containsKey(field));
     }
-    for (JsonNode named : index.mappings().path(TEMPLATES)) {
+    for (JsonNode named : index.mappings().path(JsonMappings.TEMPLATES)) {
       for (Map.Entry<String, JsonNode> template : named.properties()) {
-        if (!template.getKey().startsWith(OWN_TEMPLATE)
-            && covers(template.getValue(), column, kind)) {
+        if (!JsonMappings.isOwn(named) && covers(template.getValue(), column, kind)) {
           return true;
         }
       }
@@ -160,41 +160,5 @@ public final class TableMappings {
             ? patterns.valueStream().map(JsonNode::asText).toList()
             : List.of(patterns.asText());
     return Globs.exactCase(globs).matches(text);
-  }
-
-  /** Each key inside a JSON column becomes text, which any scalar fits. */
-  private static ArrayNode withTemplatesFor(List<String> jsonColumns, Index index) {
-    ArrayNode templates = RestJson.object().putArray(TEMPLATES);
-    index.mappings().path(TEMPLATES).forEach(templates::add);
-    for (String column : jsonColumns) {
-      if (!IndexSchemas.hasTemplate(templates, OWN_TEMPLATE + column)) {
-        templates
-            .addObject()
-            .putObject(OWN_TEMPLATE + column)
-            .put("path_match", column + ".*")
-            .putObject("mapping")
-            .put("type", "text");
-      }
-    }
-    return templates;
-  }
-
-  /** Neither a wide table nor JSON with ever new keys may run into the limit on fields. */
-  private void makeRoom(Index index, ObjectNode added, boolean addsJson) {
-    ObjectNode settings = RestJson.object();
-    int needed = count(index.fields().values()) + count(added.valueStream().toList());
-    if (needed > index.settings().path(FIELD_LIMIT).asInt(DEFAULT_FIELD_LIMIT)) {
-      settings.put(FIELD_LIMIT, needed + DEFAULT_FIELD_LIMIT);
-    }
-    if (addsJson && !index.settings().has(SKIP_PAST_LIMIT)) {
-      settings.put(SKIP_PAST_LIMIT, true);
-    }
-    if (!settings.isEmpty()) {
-      indices.putSettings(index, settings);
-    }
-  }
-
-  private static int count(Collection<JsonNode> fields) {
-    return fields.stream().mapToInt(field -> 1 + field.path("fields").size()).sum();
   }
 }

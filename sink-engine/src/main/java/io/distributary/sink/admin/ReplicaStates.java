@@ -10,6 +10,7 @@ import io.distributary.sink.state.IdleReport;
 import io.distributary.sink.state.PartitionState;
 import io.distributary.sink.state.PartitionState.Written;
 import io.distributary.sink.state.Position;
+import io.distributary.sink.state.RebuildProgress;
 import io.distributary.sink.state.RowHolders;
 import io.distributary.sink.state.RowHolders.Waiting;
 import io.distributary.sink.state.StateFormat;
@@ -29,11 +30,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** One connector's state as an operator sees and moves it, from outside its tasks. */
@@ -82,27 +83,33 @@ public final class ReplicaStates {
   }
 
   /**
-   * Asks the tasks to fill the target anew, in place of any rebuild that is under way. Returns the
-   * rebuild's id, or nothing while the last one is taking over.
+   * Asks the tasks to fill the target anew, and returns the rebuild's id. One that is under way
+   * goes on, unless it is held back.
    */
-  public OptionalLong requestRebuild(TargetShape target) {
+  public long requestRebuild(TargetShape target) {
+    RebuildProgress seen = target.progress();
     for (Map.Entry<String, StateDocument> found :
         store.read(StateFormat.idsOfTarget(target.name())).entrySet()) {
       TargetState state = StateFormat.read(found.getKey(), found.getValue(), TargetState.class);
       Shapes shapes = state.shapesOrDefault();
-      if (state.canBeRebuiltBy(connector) && !shapes.reached(Shapes.Stage.WHOLE)) {
+      boolean isHeldBack = seen != null && seen.heldBack() && shapes.reached(Shapes.Stage.FILLING);
+      if (shapes.rebuild() != null && !isHeldBack) {
+        return shapes.newestId();
+      }
+      if (state.canBeRebuiltBy(connector)) {
         Shapes next = shapes.rebuildingIn(shapes.newest(), time.nowMs());
         StateChange change =
             StateFormat.change(found.getKey(), found.getValue(), state.withShapes(next), time);
         try {
           store.write(List.of(), List.of(change));
-          return OptionalLong.of(next.newestId());
+          return next.newestId();
         } catch (StaleStateException e) {
           return requestRebuild(target);
         }
       }
     }
-    return OptionalLong.empty();
+    throw new ConnectException(
+        target.name() + " was just dropped, or another writer has joined it");
   }
 
   /** The state as the partition would have saved it, but for its offset and numbers. */

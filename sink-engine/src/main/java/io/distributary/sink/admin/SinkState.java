@@ -5,7 +5,6 @@ import io.distributary.sink.store.DisplacedRows;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
@@ -29,13 +28,6 @@ public record SinkState(
 
   public List<Displacement> displacementsOf(String topic) {
     return displacements.stream().filter(its -> its.topic.equals(topic)).toList();
-  }
-
-  /** The rebuild of the topic's target, if one is under way. */
-  public Optional<TargetShape> rebuildOf(String topic) {
-    return targets.stream()
-        .filter(its -> its.progress() != null && its.topics().contains(topic))
-        .findFirst();
   }
 
   /** The clashes in the targets that the topic is written to. */

@@ -8,37 +8,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A target that a connector writes to, as far as rebuilding it goes.
  *
- * @param topics those that are written to it
  * @param progress null unless it is being rebuilt
  */
 public record TargetShape(
-    String name,
-    Set<String> topics,
-    boolean canBeRebuilt,
-    Shapes shapes,
-    @Nullable RebuildProgress progress) {
+    String name, boolean canBeRebuilt, Shapes shapes, @Nullable RebuildProgress progress) {
 
   static List<TargetShape> of(
       String connector, List<TargetState> targets, Map<TopicPartition, PartitionState> partitions) {
     Map<String, String> namesByLife = new HashMap<>();
-    Map<String, Set<String>> topicsByLife = new HashMap<>();
-    partitions.forEach(
-        (partition, state) -> {
-          for (PartitionState.Written written : state.written()) {
-            namesByLife.put(written.life(), written.target());
-            topicsByLife
-                .computeIfAbsent(written.life(), any -> new TreeSet<>())
-                .add(partition.topic());
-          }
-        });
+    partitions.values().stream()
+        .flatMap(state -> state.written().stream())
+        .forEach(written -> namesByLife.put(written.life(), written.target()));
     List<TargetShape> found = new ArrayList<>();
     for (TargetState target : targets) {
       String name = namesByLife.get(target.life());
@@ -47,7 +33,6 @@ public record TargetShape(
         found.add(
             new TargetShape(
                 name,
-                topicsByLife.getOrDefault(target.life(), Set.of()),
                 target.canBeRebuiltBy(connector),
                 shapes,
                 shapes.rebuild() == null ? null : RebuildProgress.of(target, partitions)));

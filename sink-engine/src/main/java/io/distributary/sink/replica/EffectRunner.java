@@ -145,7 +145,20 @@ final class EffectRunner {
   void finishBatch() {
     flushAndCompare();
     scans.runDue();
-    turns.endDue(replicas);
+  }
+
+  /** For between two batches. */
+  void takeRebuildTurns(boolean wasIdle) {
+    turns.endDue(replicas, wasIdle);
+  }
+
+  /** For between two batches. It is saved at once, since no record need follow. */
+  void leaveFinishedRebuilds() {
+    List<Replica> finished = replicas.stream().filter(Replica::hasFinishedRebuild).toList();
+    if (!finished.isEmpty()) {
+      finished.forEach(replica -> replica.noteShare(null));
+      batch.saveStates(finished);
+    }
   }
 
   /** Carries out a schema before the records that come ahead of it. */

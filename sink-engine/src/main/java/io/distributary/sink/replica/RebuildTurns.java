@@ -6,9 +6,11 @@ import io.distributary.sink.lifecycle.ReplicaPhase.OfDataset;
 import io.distributary.sink.lifecycle.ReplicaPhase.ServingChanges;
 import io.distributary.sink.state.Position;
 import io.distributary.sink.state.RebuildShare;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -20,12 +22,21 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class RebuildTurns {
   private static final long LONGEST_TURN_MS = 5000;
-  // Connect does not tell a sink where a log ends.
-  private static final long QUIET_MS = 1000;
+  // Before these, a busy writer may not have been handed any of a new claim's records.
+  private static final int FEWEST_BATCHES = 4;
+
+  private static final class Turn {
+    final long beganAtMs;
+    int batches;
+
+    Turn(long beganAtMs) {
+      this.beganAtMs = beganAtMs;
+    }
+  }
 
   private final TimeSource time;
   private final Set<TopicPartition> servesNext = new HashSet<>();
-  private final Map<Replica, Long> beganAtMs = new HashMap<>();
+  private final Map<Replica, Turn> turns = new HashMap<>();
 
   RebuildTurns(TimeSource time) {
     this.time = time;
@@ -34,12 +45,7 @@ final class RebuildTurns {
   /** For a replica that was just claimed. Returns where it reads from. */
   Position begin(Replica replica) {
     RebuildShare share = replica.state().share();
-    boolean serves = servesNext.remove(replica.claim.partition);
-    if (share == null) {
-      return replica.checkpoint.position();
-    }
-    if (serves && canPause(replica, share)) {
-      beganAtMs.put(replica, time.nowMs());
+    if (servesNext.remove(replica.claim.partition) && share != null && canPause(replica, share)) {
       replica.enter(new ServingChanges((OfDataset) replica.phase()));
       replica.sequence.restart();
       return share.served();
@@ -47,24 +53,39 @@ final class RebuildTurns {
     return replica.checkpoint.position();
   }
 
-  /** Between two batches. */
-  void endDue(Collection<Replica> replicas) {
-    beganAtMs.keySet().removeIf(replica -> replica.claim.hasEnded());
+  /**
+   * Between two batches. The task's partitions change turns together, so that none's backlog holds
+   * up another's changes.
+   *
+   * @param wasIdle whether the writer has waited in vain. Connect tells no sink where a log ends.
+   */
+  void endDue(Collection<Replica> replicas, boolean wasIdle) {
+    turns.keySet().removeIf(replica -> replica.claim.hasEnded());
     long nowMs = time.nowMs();
+    List<Replica> serving = new ArrayList<>();
+    List<Replica> pausable = new ArrayList<>();
+    boolean allServed = true;
+    boolean anyFilledEnough = false;
     for (Replica replica : replicas) {
       RebuildShare share = replica.checkpoint.state().share();
       if (share == null || replica.claim.hasEnded()) {
         continue;
       }
-      long sinceMs = beganAtMs.computeIfAbsent(replica, any -> nowMs);
-      boolean isOver = nowMs - sinceMs >= LONGEST_TURN_MS;
+      Turn turn = turns.computeIfAbsent(replica, any -> new Turn(nowMs));
+      boolean isOver = ++turn.batches > FEWEST_BATCHES && nowMs - turn.beganAtMs >= LONGEST_TURN_MS;
       if (replica.phase() instanceof ServingChanges) {
-        if (isOver
-            || share.served().timestamp() >= sinceMs
-            || nowMs - replica.checkpoint.savedAtMs() >= QUIET_MS) {
-          replica.claim.giveUp();
-        }
-      } else if (isOver && canPause(replica, share)) {
+        serving.add(replica);
+        allServed &= isOver || wasIdle || share.served().timestamp() >= turn.beganAtMs;
+      } else if (canPause(replica, share)) {
+        pausable.add(replica);
+        anyFilledEnough |= isOver;
+      }
+    }
+    if (allServed) {
+      serving.forEach(replica -> replica.claim.giveUp());
+    }
+    if (anyFilledEnough) {
+      for (Replica replica : pausable) {
         servesNext.add(replica.claim.partition);
         replica.claim.giveUp();
       }

@@ -125,14 +125,12 @@ final class Replica {
     state = state.withShare(share);
   }
 
-  void leaveFinishedRebuild() {
+  boolean hasFinishedRebuild() {
     RebuildShare share = state.share();
-    if (share != null
+    return share != null
         && !(phase() instanceof ReplicaPhase.ServingChanges)
         && routes.all().stream()
-            .anyMatch(route -> route.state().shapesOrDefault().since() == share.rebuild())) {
-      noteShare(null);
-    }
+            .anyMatch(route -> route.state().shapesOrDefault().since() == share.rebuild());
   }
 
   /** Whether rows that serve beside a rebuild have yet to get the record. */

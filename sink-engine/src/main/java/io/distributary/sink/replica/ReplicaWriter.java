@@ -110,13 +110,14 @@ public final class ReplicaWriter implements AutoCloseable {
     delivery.claims().forEach(this::claim);
     gate.accept(delivery.records());
     effects.finishBatch();
+    effects.takeRebuildTurns(delivery.claims().isEmpty() && delivery.records().isEmpty());
     gate.regroup();
     replicas.keySet().removeIf(PartitionClaim::hasEnded);
     if (time.elapsedMs() >= nextCheckMs) {
       requireNothingWiped();
       idle.report(batch::save);
       rebuilds.advance(routes());
-      replicas.values().forEach(Replica::leaveFinishedRebuild);
+      effects.leaveFinishedRebuilds();
       effects.releaseMissingRows();
       columns.refreshIfDue(targets::columnsOf);
       targets.forgetAllBut(routes());

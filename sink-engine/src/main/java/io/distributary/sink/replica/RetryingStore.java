@@ -95,6 +95,11 @@ final class RetryingStore implements Store {
   }
 
   @Override
+  public Target resolve(Location location, String name, String topic) {
+    return call(() -> store.resolve(location, name, topic));
+  }
+
+  @Override
   public boolean writesByKeyOnly() {
     return store.writesByKeyOnly();
   }

@@ -88,12 +88,15 @@ final class RouteOpener {
   private static boolean missesShape(Replica replica, Route route) {
     Shapes shapes = route.state().shapesOrDefault();
     RebuildShare share = replica.state().share();
-    return share == null ? shapes.rebuild() != null : share.rebuild() != shapes.newestId();
+    return share == null
+        ? shapes.rebuild() != null && route.writer().writesDataset()
+        : share.rebuild() != shapes.newestId();
   }
 
   /** A partition whose state was reset or wiped may have left rows in the new shape before. */
   private static void noteShare(Replica replica, Route route, boolean hasLeftNoRows) {
-    Shapes.Rebuild rebuild = route.state().shapesOrDefault().rebuild();
+    Shapes.Rebuild rebuild =
+        route.writer().writesDataset() ? route.state().shapesOrDefault().rebuild() : null;
     Position position = replica.checkpoint.position();
     RebuildShare saved = replica.checkpoint.state().share();
     Position served = saved == null || saved.servedBefore(position) ? position : saved.served();

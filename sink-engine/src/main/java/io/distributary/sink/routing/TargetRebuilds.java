@@ -52,16 +52,17 @@ public final class TargetRebuilds {
     if (wanted == null) {
       return;
     }
+    // The store refuses tables that want one target in two shapes, and each would undo the other's.
+    route.state().feeds().stream()
+        .filter(feed -> feed.writesDataset() && feed.connector().equals(connector))
+        .forEach(feed -> targets.targetOf(feed.source(), feed.datasetTopic()));
     // This writer's rows must not go to a shape that is about to be removed.
     finishIfWhole(route);
-    Shapes shapes = shapesOf(route);
-    boolean differs = !wanted.equals(shapes.newest());
-    if (route.state().identity() == null && shapes.rebuild() == null) {
-      replace(route, shapes, shapes.changedInPlace(wanted));
-    } else if (!mayRebuild(route)
-        && (differs || shapes.rebuild() != null)
-        && !shapes.reached(Stage.WHOLE)) {
-      store.reshapeInPlace(route.target(), shapes.serving());
+    while (changesInPlace(route, wanted)) {
+      Shapes shapes = shapesOf(route);
+      if (route.state().identity() != null) {
+        store.reshapeInPlace(route.target(), shapes.serving());
+      }
       replace(route, shapes, shapes.changedInPlace(wanted));
     }
     follow(route, wanted);
@@ -98,6 +99,14 @@ public final class TargetRebuilds {
     followed.clear();
   }
 
+  /** Whether the target is still to be created, or is due for a rebuild that it may not have. */
+  private boolean changesInPlace(Route route, String wanted) {
+    Shapes shapes = shapesOf(route);
+    return (shapes.rebuild() != null || !wanted.equals(shapes.serving()))
+        && !shapes.reached(Stage.WHOLE)
+        && (route.state().identity() == null || !mayRebuild(route));
+  }
+
   private void follow(Route route, String wanted) {
     Target target = route.target();
     Shapes shapes = shapesOf(route);
@@ -113,7 +122,12 @@ public final class TargetRebuilds {
     }
     while (!use(route, wanted)) {
       shapes = shapesOf(route);
-      replace(route, shapes, shapes.rebuildingIn(shapes.newest(), time.nowMs()));
+      replace(
+          route,
+          shapes,
+          mayRebuild(route)
+              ? shapes.rebuildingIn(shapes.newest(), time.nowMs())
+              : shapes.changedInPlace(shapes.serving()));
     }
   }
 

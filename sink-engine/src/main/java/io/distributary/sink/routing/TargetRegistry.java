@@ -133,7 +133,8 @@ public final class TargetRegistry {
 
   private Target resolve(SourceLocation source, String topic) {
     String name = format.name(source.db(), source.table(), topic);
-    return store.resolve(source.location(), addressing.targetName(source.location(), name, topic));
+    return store.resolve(
+        source.location(), addressing.targetName(source.location(), name, topic), topic);
   }
 
   /** Whether any sink has joined the target. */

@@ -33,12 +33,16 @@ public record RebuildProgress(double fraction, boolean heldBack) {
             && share.rebuild() == rebuild
             && entry.getKey().partition() < dataset.partitions()) {
           done += share.progressIn(state);
-          heldBack |= state.phase() == Phase.LIVE && state.unmendedOffset() != null;
+          heldBack |= isHeldBackBy(state);
         }
       }
       sum += Math.min(1, done / expected);
     }
     return new RebuildProgress(sum / target.feeds().size(), heldBack);
+  }
+
+  public static boolean isHeldBackBy(PartitionState partition) {
+    return partition.phase() == Phase.LIVE && partition.unmendedOffset() != null;
   }
 
   private static boolean writesLast(PartitionState state, TargetWriter feed, TargetState target) {

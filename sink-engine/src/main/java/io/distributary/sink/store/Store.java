@@ -29,6 +29,11 @@ public interface Store extends AutoCloseable {
    */
   Target resolve(Location location, String name);
 
+  /** The same, for a store whose settings can name the record's topic. */
+  default Target resolve(Location location, String name, String topic) {
+    return resolve(location, name);
+  }
+
   /**
    * If true, the engine turns insert, replace, update and conditional delete into writes of single
    * rows, and refuses those that it cannot, and templates.

@@ -64,6 +64,11 @@ public record Write(
         target, action, entity, id, key, expiry, jsonNulls, lease, dataset, other, reach);
   }
 
+  public Write to(Target other) {
+    return new Write(
+        other, action, entity, id, key, expiry, jsonNulls, lease, dataset, permit, reach);
+  }
+
   public Write reaching(Reach other) {
     return new Write(
         target, action, entity, id, key, expiry, jsonNulls, lease, dataset, permit, other);
@@ -83,6 +88,10 @@ public record Write(
 
   /** Whether the row's earlier state makes no difference to its state afterwards. */
   public boolean overwrites() {
-    return id != null && (action == Action.PUT || action == Action.DELETE || action == Action.SET);
+    return id != null
+        && (action == Action.PUT
+            || action == Action.DELETE
+            || action == Action.SET
+            || (entity instanceof Entity.Members members && members.replaces()));
   }
 }
