@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       WaitCommand.class,
       SnapshotCommand.class,
+      ReindexCommand.class,
       AdoptCommand.class,
       TriggersCommand.class,
       UninstallCommand.class

@@ -28,24 +28,17 @@ record SnapshotWait(
   private record RequestProgress(double share, long rows) {}
 
   void untilPublished() throws InterruptedException {
-    String drawn = "";
-    try {
+    try (ProgressLine line = new ProgressLine(terminal)) {
       while (true) {
         List<RequestProgress> all = look();
         double share = all.stream().mapToDouble(RequestProgress::share).average().orElse(1);
         long rows = all.stream().mapToLong(RequestProgress::rows).sum();
-        String line = FigureFormat.bar(share) + "  " + FigureFormat.count(rows) + " rows";
-        if (!line.equals(drawn)) {
-          terminal.append('\r').append(line).flush();
-          drawn = line;
-        }
+        line.draw(share, FigureFormat.count(rows) + " rows");
         if (share == 1) {
           return;
         }
         Thread.sleep(PAUSE.toMillis());
       }
-    } finally {
-      terminal.println();
     }
   }
 

@@ -3,6 +3,7 @@ package io.distributary.cli.installation;
 import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.UnavailableException;
+import io.distributary.es.ReindexAdmin;
 import io.distributary.source.admin.SourceAdmin;
 import java.time.Duration;
 import java.util.HashMap;
@@ -86,6 +87,16 @@ public final class InstalledConnector {
     return call(
         given -> {
           try (SourceAdmin admin = new SourceAdmin(given)) {
+            return work.apply(admin);
+          }
+        });
+  }
+
+  /** As {@link #call}, for an Elasticsearch sink. */
+  public <T> T reindex(Function<ReindexAdmin, T> work) {
+    return call(
+        given -> {
+          try (ReindexAdmin admin = new ReindexAdmin(given)) {
             return work.apply(admin);
           }
         });

@@ -74,6 +74,9 @@ record TopicReplica(
     if (used().stream().anyMatch(partition -> partition.state().replay() != null)) {
       return HealthVerdict.behind(name, "A target was wiped, and is being refilled from the topic");
     }
+    if (RebuildVerdict.progress(used()) != null) {
+      return RebuildVerdict.of(used());
+    }
     if (phase != Phase.LIVE) {
       boolean waits = used().stream().allMatch(p -> p.state().snapshot() == null && !p.lags());
       return HealthVerdict.behind(
@@ -191,8 +194,9 @@ record TopicReplica(
   }
 
   private @Nullable Double progress(@Nullable Snapshot snapshot) {
-    if (snapshot == null || phase() == Phase.NEW || phase() == Phase.LIVE) {
-      return null;
+    Double rebuilt = RebuildVerdict.progress(used());
+    if (rebuilt != null || snapshot == null || phase() == Phase.NEW || phase() == Phase.LIVE) {
+      return rebuilt;
     }
     return used().stream()
         .mapToDouble(partition -> partition.shareApplied(snapshot))
