@@ -121,6 +121,7 @@ class SecureClusterTest extends SinkFixture {
     return new Rest(ClusterSettings.from(new SinkConfig(new ElasticsearchStoreType(), settings)));
   }
 
+  /** Through the node that has the shard: another one would refuse the refresh. */
   @Test
   void aRoleOnAnAliasAloneMapsWritesAndKeepsAFieldThatItCannotRebuild() {
     try (Rest admin = administrator()) {
@@ -128,7 +129,11 @@ class SecureClusterTest extends SinkFixture {
       List<String> key = List.of("id");
       sendSnapshot(
           key, List.of("id int", "code int", "doc json"), "{'id':1,'code':7,'doc':{'n':1}}");
-      SinkDriver sink = secureSink().set("connection.user", "narrow").set("target.format", "goods");
+      SinkDriver sink =
+          secureSink()
+              .set("connection.user", "narrow")
+              .set("connection.url", MAIN.url())
+              .set("target.format", "goods");
       AtomicInteger checks = sink.countCalls("needsRebuild");
       sink.start().catchUp();
       sendSnapshot(

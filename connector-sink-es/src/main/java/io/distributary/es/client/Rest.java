@@ -81,7 +81,7 @@ public final class Rest implements AutoCloseable {
           new SettingException(
               login == null ? USER : login.accountSetting(),
               what
-                  + ". Grant read, write and manage on distributary-state and on the target indices,"
+                  + ". Grant read, write and manage on distributary-state and on the target indices, also those behind an alias,"
                   + " and for a rebuild also on their names followed by -*");
       default ->
           new SettingException(
