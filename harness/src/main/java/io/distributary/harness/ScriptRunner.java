@@ -29,21 +29,30 @@ public record ScriptRunner(MySqlServer mysql) {
     return new ExternalCommand("bash", "-c", steps.toString().replaceAll(onlyComments, "")).run();
   }
 
+  /** Runs a file of SQL, such as a dump, in a database. */
+  public void load(String database, Path file) {
+    client().add("--default-character-set=utf8mb4", database).reading(file).run();
+  }
+
+  private ExternalCommand client() {
+    Program client = Program.find("mariadb", "mariadb-client-core");
+    ExternalCommand command =
+        client
+            .command("--no-defaults", "-h", mysql.host(), "-P", mysql.port())
+            .add("-u", MySqlServer.USER, "-p" + MySqlServer.PASSWORD);
+    // An unpacked client does not find the plugin that MySQL's logins need.
+    return client.libraryPath().isEmpty()
+        ? command
+        : command.add(
+            "--plugin-dir=" + client.libraryPath().split(":", -1)[0] + "/libmariadb3/plugin");
+  }
+
   /** Puts them on the PATH, where {@code xargs} finds them too. */
   private String programs() {
     Path bin = Workspace.newFolder("bin");
-    String login =
-        " --no-defaults -h %s -P %d -u %s -p%s"
-            .formatted(mysql.host(), mysql.port(), MySqlServer.USER, MySqlServer.PASSWORD);
     Path kafka =
         MavenArtifacts.withDependencies("org.apache.kafka:kafka-tools:" + KafkaBroker.VERSION);
-    Program client = Program.find("mariadb", "mariadb-client-core");
-    // An unpacked client does not find the plugin that MySQL's logins need.
-    String plugins =
-        client.libraryPath().isEmpty()
-            ? ""
-            : " --plugin-dir='" + client.libraryPath().split(":", -1)[0] + "/libmariadb3/plugin'";
-    install(bin, "mysql", words(client) + login + plugins);
+    install(bin, "mysql", "env " + client());
     install(bin, "curl", words(Program.find("curl", "curl")));
     install(bin, "redis-cli", words(Program.find("redis-cli", "redis-tools")));
     install(
