@@ -38,6 +38,8 @@ public final class StateTable {
     WRITTEN_KEY,
     /** {@link DisplacedKeys}. */
     DISPLACED_KEY,
+    /** {@link StoredLock}. */
+    NAMED_LOCK,
     /** {@link DatasetMarks}. */
     DATASET_LINK,
     /** {@link FollowedSchemas}. */
