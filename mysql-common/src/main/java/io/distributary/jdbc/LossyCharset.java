@@ -71,7 +71,9 @@ public final class LossyCharset {
     Arrays.fill(characters, NO_CODE);
     for (Code code : codes) {
       int slot = Math.min(code.value(), FIRST_OF_THREE_BYTES | (code.value() & 0xFFFF));
-      int shown = code.shown() == null ? '?' : code.shown().codePointAt(0);
+      // For a code without a character, MySQL gives NULL in a strict session and else no text.
+      int shown =
+          code.shown() == null || code.shown().isEmpty() ? '?' : code.shown().codePointAt(0);
       characters[slot] = code.survives() ? shown : FIRST_SUBSTITUTE + slot;
       slots.put(characters[slot], slot);
       if (!code.survives()) {

@@ -39,13 +39,14 @@ final class ColumnChanges {
     columns.forEach(column -> dropped.remove(column.name()));
     dropped.addAll(replaced);
     place();
-    // The servers alter few things about a generated column, and none that another one reads.
-    if (columns.stream().anyMatch(column -> column.isGenerated() && isTouched(column))) {
-      columns.stream()
-          .filter(column -> column.isGenerated() && present.column(column.name()).isPresent())
-          .forEach(column -> dropped.add(column.name()));
-      place();
+    // The servers alter few things about a generated column, and drop none that another one reads.
+    // Each reads only those before it, so one pass finds them all.
+    for (ColumnShape column : columns) {
+      if (column.isGenerated() && present.column(column.name()).isPresent() && isTouched(column)) {
+        dropped.add(column.name());
+      }
     }
+    place();
   }
 
   /**
@@ -53,15 +54,15 @@ final class ColumnChanges {
    * stored, so that no row lacks its value.
    */
   static List<ColumnShape> storingVirtualColumns(PresentTable present, List<ColumnShape> wanted) {
-    boolean needed =
-        wanted.stream()
-            .filter(column -> !column.isGenerated())
-            .flatMap(column -> present.column(column.name()).stream())
-            .anyMatch(have -> have.isGenerated() && !have.traits().stored());
+    Set<String> plain = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    wanted.stream()
+        .filter(column -> !column.isGenerated())
+        .map(ColumnShape::name)
+        .forEach(plain::add);
     return present.columns().stream()
         .map(
             have ->
-                needed && have.isGenerated()
+                have.isGenerated() && plain.contains(have.name())
                     ? have.with(have.traits().withGenerated(have.traits().generated(), true))
                     : have)
         .toList();

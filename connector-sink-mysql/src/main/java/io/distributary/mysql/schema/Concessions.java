@@ -51,8 +51,8 @@ final class Concessions {
     }
   }
 
-  ColumnShape sized(ColumnShape column, boolean inKey) {
-    return has(Kind.OFF_ROW) && !inKey ? column.with(Widening.offRow(column.type())) : column;
+  ColumnShape sized(ColumnShape column) {
+    return has(Kind.OFF_ROW) ? column.with(Widening.offRow(column.type())) : column;
   }
 
   ColumnShape stripped(ColumnShape column) {

@@ -1,6 +1,7 @@
 package io.distributary.mysql.schema;
 
 import io.distributary.jdbc.TableName;
+import io.distributary.jdbc.definition.Index;
 import io.distributary.protocol.ColumnType.Family;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Works out which columns a copy should have. It does no I/O. */
 final class CopyColumns {
@@ -54,7 +56,7 @@ final class CopyColumns {
       ColumnShape loose = have == null || mayReshape ? want : loosened(have, want);
       boolean staysText =
           loose.family() == Family.TEXT && CONVERTS_BADLY_FROM_TEXT.contains(want.family());
-      columns.add(staysText ? loose : want);
+      columns.add(staysText ? loose : keepingUsersIndex(have, want));
     }
     present.columns().stream()
         .filter(have -> !isWanted(have) && !cameFromSource.test(have.name()))
@@ -91,6 +93,19 @@ final class CopyColumns {
         .toList();
   }
 
+  /** To be generated otherwise, a column is added anew, and a user's index on it would be lost. */
+  private ColumnShape keepingUsersIndex(@Nullable ColumnShape have, ColumnShape want) {
+    boolean isAtStake =
+        want.isGenerated()
+            && have != null
+            && !have.isLike(want)
+            && present.indexes().stream()
+                .filter(index -> !CopyIndexes.ownOf(present).contains(index))
+                .flatMap(Index::inputs)
+                .anyMatch(have.name()::equals);
+    return isAtStake ? want.with(want.traits().notGenerated()) : want;
+  }
+
   private ColumnShape fresh(ColumnShape want) {
     return source.isInKey(want.name()) ? want : want.optional();
   }
@@ -101,7 +116,7 @@ final class CopyColumns {
   }
 
   private boolean isWanted(ColumnShape have) {
-    return source.columns().stream().anyMatch(want -> want.name().equalsIgnoreCase(have.name()));
+    return source.has(have.name());
   }
 
   private boolean changesKind(ColumnShape have, ColumnShape want) {

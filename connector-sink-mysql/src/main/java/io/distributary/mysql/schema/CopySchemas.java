@@ -143,6 +143,7 @@ public final class CopySchemas {
           .run(table == null, identities)) {
         followed.noteFitted(digest, standing, copy.present().table().definition());
       }
+      connection.use(SessionMode.STRICT);
       followed.save(connection);
     } catch (SQLException e) {
       if (table == null || !SqlFailure.of(e).isAccessDenied()) {

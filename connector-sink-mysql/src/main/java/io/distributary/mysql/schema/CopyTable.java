@@ -182,7 +182,11 @@ final class CopyTable {
 
   private List<ColumnShape> sized(List<ColumnShape> columns, Concessions conceded) {
     return columns.stream()
-        .map(column -> conceded.sized(column, source.isInKey(column.name())))
+        .map(
+            column ->
+                source.has(column.name()) && !source.isInKey(column.name())
+                    ? conceded.sized(column)
+                    : column)
         .toList();
   }
 

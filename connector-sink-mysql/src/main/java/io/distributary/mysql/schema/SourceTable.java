@@ -61,6 +61,10 @@ final class SourceTable {
     return plain.key();
   }
 
+  boolean has(String column) {
+    return columns.stream().map(ColumnShape::name).anyMatch(column::equalsIgnoreCase);
+  }
+
   boolean isInKey(String column) {
     return key().stream().anyMatch(column::equalsIgnoreCase);
   }

@@ -30,6 +30,11 @@ final class CopyComparison implements AutoCloseable {
     copy.run("SET time_zone='+00:00'");
   }
 
+  void requireSame(String table) {
+    requireSameDefinition(table);
+    requireSameRows(table);
+  }
+
   void requireSameRows(String table) {
     List<CatalogColumn> columns = CatalogColumn.of(source, table);
     assertThat(rows(copy, table, columns))
@@ -54,9 +59,10 @@ final class CopyComparison implements AutoCloseable {
             + of
             + " AND COLUMN_NAME NOT LIKE '\\_distributary%' ORDER BY ORDINAL_POSITION";
     assertThat(copy.lines(columns)).as("the columns of " + table).isEqualTo(source.lines(columns));
+    // A copy is in InnoDB, which makes a B-tree of a MEMORY table's hash index.
     String indexes =
-        "SELECT INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME, INDEX_TYPE"
-            + (sameKind ? ", SUB_PART, COLLATION" : "")
+        "SELECT INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME, REPLACE(INDEX_TYPE,'HASH','BTREE')"
+            + (sameKind ? ", SUB_PART, COLLATION<=>'D'" : "")
             + " FROM information_schema.STATISTICS"
             + of
             + " AND INDEX_NAME NOT IN ('PRIMARY','source_primary','_distributary_spelling')"

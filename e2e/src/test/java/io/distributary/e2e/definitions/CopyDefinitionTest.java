@@ -174,11 +174,7 @@ class CopyDefinitionTest {
 
   private void awaitExact(String... tables) {
     for (String table : tables) {
-      await(
-          () -> {
-            comparison.requireSameDefinition(table);
-            comparison.requireSameRows(table);
-          });
+      await(() -> comparison.requireSame(table));
     }
   }
 
