@@ -21,7 +21,8 @@ final class SettingsPage {
 
       These come on top of Connect's own, such as `name`, `tasks.max`, a sink's `topics` and `errors.*`. Set `key.converter`
       and `value.converter` to `org.apache.kafka.connect.converters.ByteArrayConverter`. A choice among words ignores letter
-      case. A setting of type password is kept out of logs and validation replies.
+      case. A setting of type password is kept out of logs and validation replies. `table.NAME.SETTING`
+      [overrides some of a sink's settings for one table](sink-tables.md#settings-for-one-table).
       """;
 
   private SettingsPage() {}
