@@ -70,11 +70,17 @@ final class ElasticsearchBenchStore implements BenchStore {
 
   @Override
   public double loadDirectly(OrderWorkload workload, int fromId, int toId) {
-    List<Callable<JsonNode>> bulks = new ArrayList<>();
+    List<String> bodies = new ArrayList<>();
     for (int id = fromId; id <= toId; id += DOCUMENTS_A_BULK) {
-      String body = bulk(workload, id, Math.min(toId, id + DOCUMENTS_A_BULK - 1));
-      bulks.add(() -> http.send("POST", "/orders/_bulk?filter_path=errors", body));
+      bodies.add(bulk(workload, id, Math.min(toId, id + DOCUMENTS_A_BULK - 1)));
     }
+    return send("/orders/_bulk?filter_path=errors", bodies);
+  }
+
+  /** Sends the bulks as fast as the server takes them. Returns the seconds that it took. */
+  double send(String path, List<String> bodies) {
+    List<Callable<JsonNode>> bulks = new ArrayList<>();
+    bodies.forEach(body -> bulks.add(() -> http.send("POST", path, body)));
     ExecutorService threads = Executors.newFixedThreadPool(THREADS);
     try {
       return Stopwatch.seconds(
