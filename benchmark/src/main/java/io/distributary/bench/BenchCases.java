@@ -35,6 +35,7 @@ final class BenchCases {
     all.tenfold("mysql", BenchCases::mysql);
     all.tenfold("redis", BenchCases::hashes);
     all.tenfold("es", BenchCases::elasticsearch);
+    all.cases.putAll(SearchBench.cases());
     return all.cases;
   }
 
