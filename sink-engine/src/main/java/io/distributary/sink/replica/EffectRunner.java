@@ -223,19 +223,22 @@ final class EffectRunner {
           return next.onTargetEmpty().next();
         }
       }
-      case COMPLETE_TARGET -> {
-        Route route = routeAfterFlush(pending);
-        targets.runWithPermit(
-            route, () -> store.complete(route.target(), WriteMapper.partitionOf(replica, route)));
-      }
+      case COMPLETE_TARGET -> complete(replica, routeAfterFlush(pending));
       case SWEEP -> {
         // Before a first snapshot, rows that are left are other writers' and not stale ones.
         boolean countsLeftRows = replica.phase() instanceof Repairing;
+        Route route = routeAfterFlush(pending);
         scans.request(
             pending,
-            routeAfterFlush(pending),
+            route,
             true,
-            stale -> replica.noteFound(0, countsLeftRows ? stale.withoutPermit() : 0));
+            stale -> {
+              // Stale rows may have been in the way of a narrower key or an index.
+              if (stale.own() > 0) {
+                complete(replica, route);
+              }
+              replica.noteFound(0, countsLeftRows ? stale.withoutPermit() : 0);
+            });
       }
       case START_COMPARISON -> replica.trackRows(new Verification(pending.record().offset()));
       case FINISH_COMPARISON -> finishComparison(pending);
@@ -271,6 +274,11 @@ final class EffectRunner {
     return reach == Reach.SERVING
         ? writes
         : writes.stream().map(write -> write.reaching(reach)).toList();
+  }
+
+  private void complete(Replica replica, Route route) {
+    targets.runWithPermit(
+        route, () -> store.complete(route.target(), WriteMapper.partitionOf(replica, route)));
   }
 
   private void apply(PendingRecord pending) {
