@@ -110,7 +110,9 @@ public final class ElasticsearchServer extends ServerProcess {
   @Override
   protected boolean isReady(String log) {
     return STARTED.matcher(log).find()
-        && (!isSet("discovery.type", "single-node") || log.contains("indices into cluster_state"));
+        && (!isSet("discovery.type", "single-node")
+            || flavor == SearchFlavor.ELASTICSEARCH_9
+            || log.contains("indices into cluster_state"));
   }
 
   private boolean isSet(String name, String value) {
