@@ -41,7 +41,7 @@ class ValidationTest {
           columns.exclude          | pasword     | columns.exclude     | matches no column
           columns.exclude          | id          | columns.exclude     | matches the key [id]
           capture                  | table       | capture             | distributary triggers
-          topic.replication.factor | 3           | topic.prefix        | replication factor
+          topic.replication.factor | 3           | topic.replication.factor | replication factor
           topic.config.cleanup.policy | compact  | topic.config.cleanup.policy | compaction
           kafka.security.protocol  | TLS         | kafka.bootstrap.servers | security.protocol
           """)
