@@ -41,6 +41,9 @@ final class CutGroup {
    */
   boolean sharesId;
 
+  /** For how long its members' latest marks have been of different sessions. */
+  long splitMs;
+
   private String session;
 
   CutGroup(long id, String session) {

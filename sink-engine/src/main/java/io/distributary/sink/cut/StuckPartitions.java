@@ -46,30 +46,33 @@ final class StuckPartitions {
     idleFromMs = time.elapsedMs();
   }
 
-  /** Records of another source task than the group's latest bring the group no further. */
   void noteHeardFrom(GatedPartition partition) {
-    if (partition.awaitedMs > 0 && partition.group != null && partition.group.hasOneSession()) {
-      partition.awaitedMs = 0;
-    }
+    partition.awaitedMs = 0;
   }
 
   /** For a group that has no whole cut. */
   List<GatedPartition> of(CutGroup group) {
     if (counted.add(group)) {
+      // Members that now come from different source tasks are heard from, and never meet again.
+      boolean isSplit = !group.awaited.isEmpty() && !group.hasOneSession();
+      group.splitMs = isSplit ? later(group.splitMs) : 0;
       for (GatedPartition member : group.members) {
-        // The first look only starts the count.
-        member.awaitedMs =
-            !group.awaited.contains(member)
-                ? 0
-                : member.awaitedMs == 0 ? 1 : member.awaitedMs + passedMs;
+        member.awaitedMs = !isSplit && group.awaited.contains(member) ? later(member.awaitedMs) : 0;
       }
     }
     List<GatedPartition> overdue =
-        group.awaited.stream().filter(member -> member.awaitedMs >= LONGEST_WAIT_MS).toList();
+        group.awaited.stream()
+            .filter(member -> Math.max(member.awaitedMs, group.splitMs) >= LONGEST_WAIT_MS)
+            .toList();
     boolean sourceGoesOn =
         !overdue.isEmpty()
             && (group.heldSpanMs(group.latestSession()) >= GOES_ON_AFTER_MS
                 || group.members.stream().anyMatch(member -> member.replica.claim().isFarAhead));
     return sourceGoesOn ? overdue : List.of();
+  }
+
+  /** The first look only starts the count. */
+  private long later(long waitedMs) {
+    return waitedMs == 0 ? 1 : waitedMs + passedMs;
   }
 }

@@ -43,6 +43,7 @@ final class MergedRow {
   private @Nullable RowHolders stored;
   private @Nullable String holder;
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
+  private boolean hasWaited;
 
   MergedRow(String stateId, Write firstWrite, Route firstRoute) {
     this.stateId = stateId;
@@ -63,6 +64,7 @@ final class MergedRow {
     stored = holdersIn(stateId, found, merge);
     holder = stored != null && activeWriters.contains(stored.holder()) ? stored.holder() : null;
     waiting.clear();
+    hasWaited = false;
     if (stored != null) {
       stored.waiting().stream()
           .filter(its -> activeWriters.contains(its.writer()))
@@ -115,6 +117,7 @@ final class MergedRow {
       waiting.remove(writer);
       return put;
     }
+    hasWaited = true;
     waiting.put(
         writer, new Waiting(writer, encode(put, source), own == null ? nowMs : own.sinceMs()));
     return null;
@@ -160,7 +163,8 @@ final class MergedRow {
   @Nullable StateChange change(TimeSource time) {
     RowHolders now =
         holder == null ? null : new RowHolders(merge, holder, List.copyOf(waiting.values()));
-    if (!Objects.equals(now, stored)) {
+    // If a row has come and gone in one batch, a replaced task may still be about to store it.
+    if (!Objects.equals(now, stored) || (hasWaited && now != null)) {
       return StateFormat.change(stateId, document, now, time);
     }
     return now == null ? StateChange.unchanged(stateId, document) : null;
