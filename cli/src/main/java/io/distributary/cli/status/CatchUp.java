@@ -5,6 +5,7 @@ import io.distributary.cli.installation.ConnectorKind;
 import io.distributary.cli.installation.Installation;
 import io.distributary.cli.installation.InstalledConnector;
 import io.distributary.cli.installation.UsageException;
+import io.distributary.sink.state.Phase;
 import io.distributary.source.admin.SourceAdmin;
 import java.util.HashMap;
 import java.util.List;
@@ -91,7 +92,11 @@ public final class CatchUp implements AutoCloseable {
     if (request != null) {
       return copy.pinnedPartitions() > 0
           && copy.used().size() == copy.pinnedPartitions()
-          && copy.used().stream().allMatch(partition -> partition.state().servedWait() >= request)
+          && copy.used().stream()
+              .allMatch(
+                  partition ->
+                      partition.state().phase() == Phase.LIVE
+                          && partition.state().servedWait() >= request)
           && !copy.differsFromSource();
     }
     if (copy.pinnedPartitions() > 0) {

@@ -41,6 +41,7 @@ public final class TopicWriter implements Deliveries {
   private TopicFacts topic;
   private MessageLimits limits;
   private long lastTs;
+  private long lastServedWait;
 
   /** Of the dataset as a whole. Its schema is broadcast before any row is read. */
   private @Nullable Location location;
@@ -147,6 +148,7 @@ public final class TopicWriter implements Deliveries {
    * or 0.
    */
   public void sendHeartbeat(long generation, long ts, long servedWait) {
+    lastServedWait = servedWait;
     byte[] encoded = MessageEncoder.encode(heartbeatOf(generation));
     byte[] afterSeq = afterSeq(Origin.NONE, ts);
     for (PartitionWriter partition : partitions) {
@@ -159,6 +161,11 @@ public final class TopicWriter implements Deliveries {
       }
       sendWithoutKey(partition, encoded, afterSeq, headers);
     }
+  }
+
+  /** As in the last {@link #sendHeartbeat}. */
+  public long servedWait() {
+    return lastServedWait;
   }
 
   /** Has sinks wait for each partition's mark of the next cut, if it marks cuts. */

@@ -42,22 +42,12 @@ final class HeartbeatPublisher {
   }
 
   void beatIfDue(long passedMark) {
-    if (mark != NO_MARK && passedMark >= mark) {
+    boolean allAreDue = mark != NO_MARK && passedMark >= mark;
+    if (allAreDue) {
       mark = NO_MARK;
-      for (DatasetPublisher dataset : datasets.all()) {
-        // A dataset that is held up tells how far it has come itself.
-        long reached = dataset.changes().passedMark();
-        if (dataset.isReadable() && dataset.progress().generation() > 0 && reached > 0) {
-          // Without capture, a copy is as old as the snapshot that it came from.
-          DatasetState.Snapshot whole = dataset.progress().whole();
-          dataset
-              .writer()
-              .sendHeartbeat(
-                  dataset.progress().generation(),
-                  capturesChanges || whole == null ? reached : whole.startedMs(),
-                  servedWait(dataset));
-        }
-      }
+    }
+    if (allAreDue || latestWait > 0) {
+      datasets.all().forEach(dataset -> beat(dataset, allAreDue));
     }
     if (mark == NO_MARK && (hasNewWait || timer.fires())) {
       mark = capture.mark();
@@ -71,16 +61,39 @@ final class HeartbeatPublisher {
     }
   }
 
+  /** A dataset that could not answer a request at first does so as soon as it can. */
+  private void beat(DatasetPublisher dataset, boolean isDue) {
+    // A dataset that is held up tells how far it has come itself.
+    long reached = dataset.changes().passedMark();
+    long served = servedWait(dataset);
+    if ((isDue || served > dataset.writer().servedWait())
+        && dataset.isReadable()
+        && dataset.progress().generation() > 0
+        && reached > 0) {
+      // Without capture, a copy is as old as the snapshot that it came from.
+      DatasetState.Snapshot whole = dataset.progress().whole();
+      dataset
+          .writer()
+          .sendHeartbeat(
+              dataset.progress().generation(),
+              capturesChanges || whole == null ? reached : whole.startedMs(),
+              served);
+    }
+  }
+
   /** The latest request before which the dataset has sent all commits, or 0. */
   private long servedWait(DatasetPublisher dataset) {
     DatasetProgress progress = dataset.progress();
-    if (progress.owesRepair() || progress.withheld().count() > 0) {
+    DatasetState.Snapshot whole = progress.whole();
+    if (whole == null
+        || whole.id() < progress.generation()
+        || progress.owesRepair()
+        || progress.withheld().count() > 0) {
       return 0;
     }
     if (!capturesChanges) {
       // The ids of snapshots and of requests come from one clock.
-      DatasetState.Snapshot whole = progress.whole();
-      return whole == null ? 0 : Math.min(latestWait, whole.id());
+      return Math.min(latestWait, whole.id());
     }
     Map.Entry<Long, Long> passed = waitsByMark.floorEntry(dataset.changes().passedMark());
     return passed == null ? 0 : passed.getValue();

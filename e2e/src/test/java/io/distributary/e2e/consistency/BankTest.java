@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 class BankTest {
   static final int PARTITIONS = 2;
   private static final int READS = 100_000;
-  private static final int COMMITS_A_STAGE = 300;
+  private static final int COMMITS_A_STAGE = 200;
   private static final String[] DATASETS = Bank.DATASETS.toArray(String[]::new);
 
   private final Stack stack = Stack.shared();

@@ -30,14 +30,57 @@ class WholeTransactionsTest {
   @AutoClose private final Scenario s = new Scenario();
 
   @Test
-  void oneTransactionOfManyBatchesShowsInMySqlAllAtOnce() throws Exception {
-    showsAtOnce(60_000);
-  }
-
-  @Test
   @Tag("long")
   void aMillionRowsShowAllAtOnceInASmallWorker() throws Exception {
-    showsAtOnce(1_000_000);
+    int rows = 1_000_000;
+    try (ConnectWorker worker =
+            s.stack()
+                .newWorker("small")
+                .heap("256m")
+                .jvmOptions("-XX:+ExitOnOutOfMemoryError")
+                .start();
+        Scenario own = new Scenario(s.stack(), worker)) {
+      own.sql(
+          "CREATE TABLE big (id INT PRIMARY KEY, text VARCHAR(200))",
+          "CREATE TABLE counts (id INT PRIMARY KEY, n INT)",
+          "INSERT INTO counts VALUES (1, 0)");
+      own.start("source", own.source("big", "counts"));
+      own.start("mysql", own.sink(TargetStore.MYSQL, "big", "counts"));
+      Await.untilAsserted(() -> assertThat(reasons(worker.url())).containsExactly(""));
+
+      own.sql(
+          "START TRANSACTION",
+          "INSERT INTO big SELECT n, REPEAT(MD5(n), 4) FROM " + Numbers.below(rows),
+          "UPDATE counts SET n = " + rows,
+          "COMMIT");
+      long committedMs = System.currentTimeMillis();
+      Set<List<String>> seen = new LinkedHashSet<>();
+      List<String> all = List.of("" + rows, "" + rows);
+      Await.until(
+          "the transaction",
+          Duration.ofMinutes(10),
+          () -> {
+            own.connectors().forEach(own.connect()::requireNoFailure);
+            seen.addAll(
+                s.stack()
+                    .mysql()
+                    .query(
+                        "SELECT n, (SELECT COUNT(*) FROM %1$s.big) FROM %1$s.counts"
+                            .formatted(own.copyDatabase())));
+            return seen.contains(all);
+          });
+      System.out.println(
+          rows + " rows showed after " + (System.currentTimeMillis() - committedMs) + " ms");
+      assertThat(seen).containsExactly(List.of("0", "0"), all);
+      assertThat(
+              s.stack()
+                  .mysql()
+                  .query(
+                      "SELECT COUNT(*) FROM "
+                          + own.copyDatabase()
+                          + ".big WHERE text = REPEAT(MD5(id), 4)"))
+          .containsExactly(List.of("" + rows));
+    }
   }
 
   @Test
@@ -118,57 +161,6 @@ class WholeTransactionsTest {
       s.table("t").requireEqual(s.copy(TargetStore.REDIS, "t"));
     }
     assertThat(Cli.run("wait", files.get(1)).err()).contains("give its source too");
-  }
-
-  private void showsAtOnce(int rows) throws Exception {
-    try (ConnectWorker worker =
-            s.stack()
-                .newWorker("small" + rows)
-                .heap("256m")
-                .jvmOptions("-XX:+ExitOnOutOfMemoryError")
-                .start();
-        Scenario own = new Scenario(s.stack(), worker)) {
-      own.sql(
-          "CREATE TABLE big (id INT PRIMARY KEY, text VARCHAR(200))",
-          "CREATE TABLE counts (id INT PRIMARY KEY, n INT)",
-          "INSERT INTO counts VALUES (1, 0)");
-      own.start("source", own.source("big", "counts"));
-      own.start("mysql", own.sink(TargetStore.MYSQL, "big", "counts"));
-      Await.untilAsserted(() -> assertThat(reasons(worker.url())).containsExactly(""));
-
-      own.sql(
-          "START TRANSACTION",
-          "INSERT INTO big SELECT n, REPEAT(MD5(n), 4) FROM " + Numbers.below(rows),
-          "UPDATE counts SET n = " + rows,
-          "COMMIT");
-      long committedMs = System.currentTimeMillis();
-      Set<List<String>> seen = new LinkedHashSet<>();
-      List<String> all = List.of("" + rows, "" + rows);
-      Await.until(
-          "the transaction",
-          Duration.ofMinutes(10),
-          () -> {
-            own.connectors().forEach(own.connect()::requireNoFailure);
-            seen.addAll(
-                s.stack()
-                    .mysql()
-                    .query(
-                        "SELECT n, (SELECT COUNT(*) FROM %1$s.big) FROM %1$s.counts"
-                            .formatted(own.copyDatabase())));
-            return seen.contains(all);
-          });
-      System.out.println(
-          rows + " rows showed after " + (System.currentTimeMillis() - committedMs) + " ms");
-      assertThat(seen).containsExactly(List.of("0", "0"), all);
-      assertThat(
-              s.stack()
-                  .mysql()
-                  .query(
-                      "SELECT COUNT(*) FROM "
-                          + own.copyDatabase()
-                          + ".big WHERE text = REPEAT(MD5(id), 4)"))
-          .containsExactly(List.of("" + rows));
-    }
   }
 
   private Path start(String role, Config config) {

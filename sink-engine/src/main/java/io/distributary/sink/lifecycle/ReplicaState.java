@@ -83,7 +83,9 @@ public record ReplicaState(
         unswept,
         counts.unmendedOffset(),
         consistencyWith(counts),
-        phase.storedAs() == Phase.LIVE ? counts.servedWait() : 0,
+        (phase.storedAs() == Phase.LIVE || phase instanceof ReplicaPhase.AwaitingSweep)
+            ? counts.servedWait()
+            : 0,
         phase.storedAs() == Phase.LIVE ? counts.idleReport() : null);
   }
 

@@ -171,7 +171,7 @@ final class EffectRunner {
     Replica replica = heartbeat.replica;
     if (id > replica.checkpoint.servedWait()
         && !store.writesAtomically()
-        && replica.phase().storedAs() == Phase.LIVE) {
+        && (replica.phase().storedAs() == Phase.LIVE || replica.pendingScan() != null)) {
       flush();
       replica.routes.all().forEach(route -> store.makeVisible(route.target()));
     }

@@ -99,6 +99,9 @@ final class Sweep {
         handle.accept(contestedRows(route));
       }
       StaleRows total = found.values().stream().reduce(StaleRows.NONE, StaleRows::plus);
+      if (total.own > 0) {
+        store.makeVisible(route.target());
+      }
       log.info(
           "Removed {} stale rows of {} from {}, and left {} that may be another writer's",
           total.own,

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param unmendedOffset that of the last bad record on a dataset's topic, until a later snapshot
  *     has been applied or compared
  * @param consistency null unless the topic marks the source's cuts
- * @param servedWait the last request of {@code distributary wait} that it has caught up with while
- *     live, or 0
+ * @param servedWait the last request of {@code distributary wait} that it has caught up with, but
+ *     for a sweep if it is not live; else 0
  * @param idleReport the token of the {@link IdleReport} that tells of heartbeats after this
  *     position
  */
