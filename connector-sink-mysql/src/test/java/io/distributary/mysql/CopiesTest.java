@@ -100,6 +100,22 @@ class CopiesTest {
   }
 
   @Test
+  void staleRowsInTheWayOfTheKeyDoNotCostTheSnapshotsRows() {
+    follow(schemaOf("k SET('a','b') PRIMARY KEY, v INT"), 0);
+    replica.apply(put("'k':'a'", "'v':1"), put("'k':'b'", "'v':2"));
+    follow(schemaOf("k SET('c','d') PRIMARY KEY, v INT"), 0);
+    replica.apply(put("'k':'c'", "'v':3"));
+
+    replica.store.complete(replica.target("t"), partition(0, false));
+    assertThat(replica.rows()).contains("c|3");
+
+    replica.apply(delete("'k':'a'"), delete("'k':'b'"));
+    replica.store.complete(replica.target("t"), partition(0, false));
+    assertThat(replica.rows()).containsExactly("c|3");
+    assertThat(created()).contains("set('c','d')");
+  }
+
+  @Test
   void aMergedTableOnlyLoosensAndKeepsEachDatasetsValuesAndIndexes() {
     Entity.TableSchema first =
         schemaOf(
@@ -181,6 +197,16 @@ class CopiesTest {
     replica.dataset = null;
     String template = ReplicaDatabase.template("update t set d = ’2025-04-31’", "");
     assertThat(replica.send(errorValue, invalidDate, template)).hasSize(3);
+  }
+
+  @Test
+  void jsonThatRepeatsANameIsComparedByItsLastValue() {
+    follow(schemaOf("id INT PRIMARY KEY, j JSON"), 0);
+    replica.apply(put("'id':1", "'j':{'a':2}"));
+    assertThat(replica.store.differing(replica.writes(put("'id':1", "'j':{'a':1,'a':2}"))))
+        .isEmpty();
+    assertThat(replica.store.differing(replica.writes(put("'id':1", "'j':{'a':2,'a':1}"))))
+        .hasSize(1);
   }
 
   @Test

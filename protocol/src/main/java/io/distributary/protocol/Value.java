@@ -3,9 +3,12 @@ package io.distributary.protocol;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonToken;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -202,6 +205,23 @@ public final class Value {
   /** Requires {@link Kind#OBJECT}. */
   public Row row() {
     return JsonCursor.read(bytes, start, end, in -> new RowReader().read(in));
+  }
+
+  /** Requires {@link Kind#OBJECT}. Unlike a row, it may repeat a name; then the last one counts. */
+  public Map<String, Value> fields() {
+    return JsonCursor.read(
+        bytes,
+        start,
+        end,
+        in -> {
+          Map<String, Value> fields = new LinkedHashMap<>();
+          while (in.parser.nextToken() == JsonToken.FIELD_NAME) {
+            String name = in.parser.currentName();
+            in.parser.nextToken();
+            fields.put(name, in.value());
+          }
+          return fields;
+        });
   }
 
   /** Requires {@link Kind#ARRAY}. */

@@ -56,9 +56,14 @@ final class CopyFitting {
     this.standing = standing;
   }
 
-  /** Returns false if rows were in the way of some part, so that a later try may succeed. */
-  boolean run(boolean isMissing, TableIdentities identities) throws SQLException {
-    boolean settled = isMissing ? create() : alterColumns(identities);
+  /**
+   * Returns false if rows were in the way of some part, so that a later try may succeed.
+   *
+   * @param afterSnapshot whether the schema's rows are in, so that nothing would bring them again
+   */
+  boolean run(boolean isMissing, boolean afterSnapshot, TableIdentities identities)
+      throws SQLException {
+    boolean settled = isMissing ? create() : alterColumns(afterSnapshot, identities);
     CopyIndexes indexes = new CopyIndexes(connection, copy.present(), source, standing.owned());
     if (standing.filling() && standing.owned() && isEmpty()) {
       indexes.dropAll();
@@ -72,11 +77,14 @@ final class CopyFitting {
     return alterExactly(columns(true));
   }
 
-  private boolean alterColumns(TableIdentities identities) throws SQLException {
+  private boolean alterColumns(boolean afterSnapshot, TableIdentities identities)
+      throws SQLException {
     String comment = copy.present().table().description().comment();
     // With several partitions, some would still be sending rows of the old shape.
     boolean mayReshape =
-        standing.onePartition() && (standing.owned() || comment.equals(Alterations.mark(dataset)));
+        !afterSnapshot
+            && standing.onePartition()
+            && (standing.owned() || comment.equals(Alterations.mark(dataset)));
     boolean hasKey = columns(mayReshape).hasKey();
     if (!hasKey && !mayReshape) {
       throw TableSchemas.otherKey(name(), source.key());

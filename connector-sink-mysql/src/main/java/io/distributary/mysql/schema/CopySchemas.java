@@ -70,10 +70,7 @@ public final class CopySchemas {
             || (table.isPresent()
                 && !FollowedSchemas.read(connection, followedState, name).isEmpty());
     if (isDefined && table.map(CopySchemas::isCopy).orElse(true)) {
-      DdlLock.holding(
-          connection,
-          name,
-          locked -> fit(connection, name, schema, partition, partition.filling()));
+      DdlLock.holding(connection, name, locked -> fit(connection, name, schema, partition, false));
     } else {
       plainSchemas.define(connection, name, schema, partition.dataset());
     }
@@ -87,7 +84,7 @@ public final class CopySchemas {
     if (schema.isPresent()
         && tables.current(connection, name).filter(CopySchemas::isCopy).isPresent()) {
       DdlLock.holding(
-          connection, name, locked -> fit(connection, name, schema.get(), partition, false));
+          connection, name, locked -> fit(connection, name, schema.get(), partition, true));
     }
   }
 
@@ -96,8 +93,9 @@ public final class CopySchemas {
       TableName name,
       Entity.TableSchema schema,
       DatasetPartition partition,
-      boolean filling)
+      boolean afterSnapshot)
       throws SQLException {
+    boolean filling = partition.filling() && !afterSnapshot;
     List<StateChange> checks =
         Stream.concat(
                 Stream.of(partition.leaseCheck()),
@@ -140,7 +138,7 @@ public final class CopySchemas {
     try {
       connection.use(SessionMode.COPY_DDL);
       if (new CopyFitting(connection, copy, source, followed, dataset, standing)
-          .run(table == null, identities)) {
+          .run(table == null, afterSnapshot, identities)) {
         followed.noteFitted(digest, standing, copy.present().table().definition());
       }
       connection.use(SessionMode.STRICT);

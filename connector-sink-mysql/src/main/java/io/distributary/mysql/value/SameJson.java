@@ -32,7 +32,7 @@ public final class SameJson {
           case NUMBER -> one.number().compareTo(other.number()) == 0;
           case STRING -> one.text().equals(other.text());
           case ARRAY -> sameItems(one.items(), other.items());
-          case OBJECT -> sameFields(one.row().toMap(), other.row().toMap());
+          case OBJECT -> sameFields(one.fields(), other.fields());
         };
   }
 
