@@ -164,7 +164,9 @@ final class SourceTable {
       return null;
     }
     if (given != null) {
-      return charsets.nearest(given);
+      return isWiderAtSource(type, given)
+          ? charsets.nearestInUnicode(given)
+          : charsets.nearest(given);
     }
     if (type.family() != Family.TEXT) {
       return ServerCharsets.UNICODE + "_bin";
@@ -172,6 +174,14 @@ final class SourceTable {
     return column.key()
         ? WantedTable.exactCollationName(charsets.server())
         : charsets.defaultCollation();
+  }
+
+  /** MariaDB's ascii holds any byte, and MySQL's none above 127, whatever the SQL mode. */
+  private boolean isWiderAtSource(ColumnType type, String collation) {
+    return !mariaDb
+        && TableDefinition.MARIADB.equals(definition.server())
+        && type.family() == Family.TEXT
+        && Column.charsetOf(collation).equals("ascii");
   }
 
   private static @Nullable String ifFit(@Nullable String sql, Predicate<String> isFit) {

@@ -17,6 +17,9 @@ final class CopyComparison implements AutoCloseable {
   private static final Set<Kind> QUERIED =
       Set.of(Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.TEXT, Kind.MEMBERS, Kind.BYTES);
 
+  /** U+F0080 to U+F00FF, as the hex digits of UTF-8. */
+  private static final String HIGH_BYTES_SUBSTITUTE = "F3B08[23]..";
+
   private final SqlSession source;
   private final SqlSession copy;
   private final boolean sameKind;
@@ -130,7 +133,20 @@ final class CopyComparison implements AutoCloseable {
   private List<CatalogColumn> queried(String table) {
     return CatalogColumn.of(source, table).stream()
         .filter(column -> QUERIED.contains(column.kind()))
+        .filter(column -> !losesBytes(column) || !hasHighBytes(table, column))
         .toList();
+  }
+
+  /**
+   * MySQL's ascii has no byte above 127, so a copy there has '?' for one, or a key's substitute.
+   */
+  private boolean losesBytes(CatalogColumn column) {
+    return source.isMariaDb() && !sameKind && column.collation().startsWith("ascii");
+  }
+
+  private boolean hasHighBytes(String table, CatalogColumn column) {
+    return source.lines("SELECT HEX(" + column.quoted() + ") FROM " + table).stream()
+        .anyMatch(hex -> !hex.matches("null|(?:[0-7].)*+"));
   }
 
   private List<List<String>> rows(SqlSession session, String table, List<CatalogColumn> columns) {
@@ -138,7 +154,11 @@ final class CopyComparison implements AutoCloseable {
     List<List<String>> rows = session.query("SELECT " + list + " FROM " + table);
     for (List<String> row : rows) {
       for (int i = 0; i < row.size() && !sameKind; i++) {
-        row.set(i, columns.get(i).kind() == Kind.JSON ? meaningOf(row.get(i)) : row.get(i));
+        if (columns.get(i).kind() == Kind.JSON) {
+          row.set(i, meaningOf(row.get(i)));
+        } else if (losesBytes(columns.get(i))) {
+          row.set(i, row.get(i).replaceAll(HIGH_BYTES_SUBSTITUTE, "3F"));
+        }
       }
     }
     return rows;

@@ -2,7 +2,6 @@ package io.distributary.e2e.definitions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.distributary.harness.Scenario;
@@ -111,21 +110,16 @@ class RandomDefinitionsTest {
   }
 
   private int compare(List<DrawnTable> tables, CopyComparison comparison, Random random) {
-    List<DrawnTable> unequal = new ArrayList<>(tables);
-    Await.untilAsserted(
-        () -> {
-          scenario.connectors().forEach(scenario.connect()::requireNoFailure);
-          assertAll(
-              List.copyOf(unequal).stream()
-                  .map(
-                      table ->
-                          () -> {
-                            assertThatCode(() -> comparison.requireSame(table.name))
-                                .as(String.join(";\n", table.history))
-                                .doesNotThrowAnyException();
-                            unequal.remove(table);
-                          }));
-        });
+    // One at a time, since polling them all would leave an emulated server no time for the sink.
+    for (DrawnTable table : tables) {
+      Await.untilAsserted(
+          () -> {
+            scenario.connectors().forEach(scenario.connect()::requireNoFailure);
+            assertThatCode(() -> comparison.requireSame(table.name))
+                .as(String.join(";\n", table.history))
+                .doesNotThrowAnyException();
+          });
+    }
     return tables.stream()
         .mapToInt(
             table ->
