@@ -24,9 +24,11 @@ import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Readers of the MySQL and Redis copies only ever see states that the source database had. */
+@Tag("long")
 class BankTest {
   static final int PARTITIONS = 2;
   private static final int READS = 100_000;
