@@ -138,8 +138,7 @@ public final class TopicWriter implements Deliveries {
     byte[] encoded = MessageEncoder.encode(message.withIdentity(identity));
     byte[] afterSeq = afterSeq(snapshot, ts);
     for (PartitionWriter partition : partitions) {
-      sendWithoutKey(
-          partition, encoded, afterSeq, marks == null ? List.of() : List.of(TopicMarks.NO_MARK));
+      sendWithoutKey(partition, encoded, afterSeq, withoutMark());
     }
   }
 
@@ -216,11 +215,7 @@ public final class TopicWriter implements Deliveries {
     byte[] encoded =
         MessageEncoder.encode(heartbeatOf(generation).withholding(new String(key, UTF_8)));
     if (excessWithoutKey(encoded) == null) {
-      sendWithoutKey(
-          partitionOf(key),
-          encoded,
-          afterSeq(Origin.NONE, lastTs()),
-          marks == null ? List.of() : List.of(TopicMarks.NO_MARK));
+      sendWithoutKey(partitionOf(key), encoded, afterSeq(Origin.NONE, lastTs()), withoutMark());
     }
   }
 
@@ -276,6 +271,11 @@ public final class TopicWriter implements Deliveries {
   private byte[] afterSeq(long snapshot, long ts) {
     lastTs = ts == Origin.NONE ? lastTs : ts;
     return Origin.bytesAfterSeq(snapshot, ts);
+  }
+
+  /** The headers that tell sinks of a message without a row that it ends no cut. */
+  private List<Header> withoutMark() {
+    return marks == null ? List.of() : List.of(TopicMarks.NO_MARK);
   }
 
   private Message heartbeatOf(long generation) {

@@ -169,7 +169,7 @@ final class EffectRunner {
   /** {@code id} is that of the request of {@code distributary wait} that it answers, or 0. */
   void noteHeartbeat(PendingRecord heartbeat, long id) {
     Replica replica = heartbeat.replica;
-    if (id > replica.checkpoint.servedWait()
+    if (id > replica.checkpoint.counts().servedWait()
         && !store.writesAtomically()
         && (replica.phase().storedAs() == Phase.LIVE || replica.pendingScan() != null)) {
       flush();

@@ -100,10 +100,6 @@ final class PartitionCheckpoint {
     return hasUnsavedConsistency;
   }
 
-  long servedWait() {
-    return counts.servedWait();
-  }
-
   long savedAtMs() {
     return counts.savedAtMs();
   }
