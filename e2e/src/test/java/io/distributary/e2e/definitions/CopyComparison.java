@@ -91,9 +91,12 @@ final class CopyComparison implements AutoCloseable {
       String from = "SELECT " + shown + " AS v FROM " + table;
       String value = values.plain(column.kind());
       List<CatalogColumn> alike = others.stream().filter(its -> joins(column, its)).toList();
+      // In an index of MySQL's, a value that is no member finds an ENUM's error value.
+      boolean avoidsIndex = !sameKind && column.type().equals("enum");
+      String compared = avoidsIndex ? "CONCAT(" + column.quoted() + ")" : column.quoted();
       String query =
           switch (random.nextInt(4)) {
-            case 0 -> from + " WHERE " + column.quoted() + "=" + value + " ORDER BY v";
+            case 0 -> from + " WHERE " + compared + "=" + value + " ORDER BY v";
             case 1 ->
                 "%s WHERE CONCAT(%s) LIKE %s ORDER BY v"
                     .formatted(
