@@ -50,6 +50,35 @@ class CascadesTest {
     }
   }
 
+  /** MySQL 9.6 keeps the cascade of a change that it then ignores. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          binlog | UPDATE IGNORE top SET id=2 WHERE id=1
+          table  | UPDATE IGNORE top SET id=2 WHERE id=1
+          binlog | DELETE IGNORE FROM top WHERE id=3
+          table  | DELETE IGNORE FROM top WHERE id=3
+          """)
+  void whatAnIgnoredChangeOfAParentLeavesArrives(String capture, String change) {
+    f.sql(
+        "CREATE TABLE top (id INT PRIMARY KEY)",
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES top (id)"
+            + CASCADE
+            + ")",
+        "CREATE TABLE veto (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES top (id))",
+        "INSERT INTO top VALUES (1), (2), (3)",
+        "INSERT INTO t VALUES (1,1), (2,2), (3,3)",
+        "INSERT INTO veto VALUES (3)");
+    if (capture.equals("table")) {
+      f.installTriggers();
+    }
+    ModelReplica replica = f.startAndReplicate();
+    f.sql(change, "INSERT INTO t VALUES (4,2)");
+    f.awaitEqual(replica);
+  }
+
   @Test
   void aCascadeWhileNoTaskRunsCostsASnapshotOnlyOfWhatItCanReach() {
     threeLevels("v");

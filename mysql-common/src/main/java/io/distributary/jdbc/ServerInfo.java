@@ -15,8 +15,11 @@ import java.util.UUID;
  * @param identity opaque; the same by whichever address the server is reached, and another after a
  *     failover
  * @param foldsTableNames whether names of tables and databases ignore letter case
+ * @param cascadesInSqlLayer whether the server runs cascades itself instead of InnoDB, as MySQL
+ *     does from 9.6 on by default
  */
-public record ServerInfo(String identity, boolean mariaDb, boolean foldsTableNames) {
+public record ServerInfo(
+    String identity, boolean mariaDb, boolean foldsTableNames, boolean cascadesInSqlLayer) {
   public static ServerInfo of(Connection connection) throws SQLException {
     Map<String, String> variables =
         variables(
@@ -28,13 +31,18 @@ public record ServerInfo(String identity, boolean mariaDb, boolean foldsTableNam
             "port",
             "datadir",
             "version",
+            "innodb_native_foreign_keys",
             "lower_case_table_names");
     boolean mariaDb = String.valueOf(variables.remove("version")).contains("MariaDB");
     boolean folds = !"0".equals(variables.remove("lower_case_table_names"));
+    boolean cascadesInSqlLayer = "OFF".equals(variables.remove("innodb_native_foreign_keys"));
     // MariaDB keeps no id of its own, so it is known by where it runs.
     String identity = variables.getOrDefault("server_uuid", variables.toString());
     return new ServerInfo(
-        UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(), mariaDb, folds);
+        UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(),
+        mariaDb,
+        folds,
+        cascadesInSqlLayer);
   }
 
   /** The name under which this server tells the table from others. */
@@ -64,13 +72,25 @@ public record ServerInfo(String identity, boolean mariaDb, boolean foldsTableNam
     return show(connection, "STATUS", names);
   }
 
+  /**
+   * The status whose names match a constant pattern. For frequent use: the server works out only
+   * these values, and adds up no other sessions' counters.
+   */
+  public static Map<String, String> sessionStatusLike(Connection connection, String pattern)
+      throws SQLException {
+    return pairs(connection, "SHOW SESSION STATUS LIKE '" + pattern + "'");
+  }
+
   private static Map<String, String> show(Connection connection, String what, String... names)
       throws SQLException {
+    return pairs(
+        connection,
+        "SHOW GLOBAL " + what + " WHERE Variable_name IN ('" + String.join("','", names) + "')");
+  }
+
+  private static Map<String, String> pairs(Connection connection, String sql) throws SQLException {
     Map<String, String> values = new TreeMap<>();
-    Sql.query(
-            connection,
-            "SHOW GLOBAL " + what + " WHERE Variable_name IN ('" + String.join("','", names) + "')",
-            row -> Map.entry(row.getString(1), String.valueOf(row.getString(2))))
+    Sql.query(connection, sql, row -> Map.entry(row.getString(1), String.valueOf(row.getString(2))))
         .forEach(value -> values.put(value.getKey(), value.getValue()));
     return values;
   }

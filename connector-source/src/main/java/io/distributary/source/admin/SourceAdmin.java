@@ -138,9 +138,11 @@ public final class SourceAdmin implements AutoCloseable {
               new ArrayList<>(
                   List.of(StateTables.CREATE_DATABASE, StateTables.createSql(StateTables.CHANGES)));
           Map<TableName, Triggers.Installed> outdated = triggers.installed(connection);
+          ServerInfo server = ServerInfo.of(connection);
           for (DatasetSpec dataset : datasets) {
             for (Triggers.Trigger trigger :
-                triggers.of(dataset.name(), LayoutResolver.resolve(dataset, config, connection))) {
+                triggers.of(
+                    dataset.name(), LayoutResolver.resolve(dataset, config, connection), server)) {
               boolean present = trigger.isAmong(outdated);
               if (outdated.remove(trigger.name()) != null && !present) {
                 sql.add(Uninstall.drop(trigger.name()));

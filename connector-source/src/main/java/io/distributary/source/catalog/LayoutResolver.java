@@ -280,11 +280,9 @@ public final class LayoutResolver {
                     .formatted(each.getKey(), table.name(), each.getValue()));
   }
 
-  /** MySQL writes cascades to the binlog from 9.6 on, unless InnoDB is told to handle them. */
-  private boolean hidesCascades() throws SQLException {
+  private boolean hidesCascades() {
     return switch (config.capture()) {
-      case BINLOG ->
-          !ServerInfo.variables(connection, "innodb_native_foreign_keys").containsValue("OFF");
+      case BINLOG -> !server.cascadesInSqlLayer();
       case TABLE -> config.usesTriggers();
       case NONE -> false;
     };

@@ -90,7 +90,7 @@ public final class TriggerCoverage {
   /** When and where each trigger that the dataset needs was created; empty for a missing one. */
   private List<String> created(String dataset, DatasetLayout layout) {
     return config.usesTriggers()
-        ? triggers.of(dataset, layout).stream()
+        ? triggers.of(dataset, layout, server).stream()
             .map(
                 trigger ->
                     trigger.isAmong(installed) ? String.valueOf(installed.get(trigger.name())) : "")

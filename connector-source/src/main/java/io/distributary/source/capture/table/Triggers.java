@@ -3,6 +3,7 @@ package io.distributary.source.capture.table;
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
 import io.distributary.jdbc.LossyCharset;
+import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableName;
 import io.distributary.protocol.ColumnType;
@@ -44,7 +45,7 @@ public final class Triggers {
   public record Installed(String table, String created) {}
 
   /** What a dataset needs. */
-  public List<Trigger> of(String dataset, DatasetLayout layout) {
+  public List<Trigger> of(String dataset, DatasetLayout layout, ServerInfo server) {
     List<Trigger> triggers = new ArrayList<>();
     for (WatchedColumns watch : layout.watches()) {
       String label = labelOf(watch, layout);
@@ -58,21 +59,22 @@ public final class Triggers {
       String after = insert(dataset, label, values(watch, "NEW"));
       switch (watch.on()) {
         case ANY_CHANGE -> {
-          triggers.add(trigger(watch, "INSERT", after));
+          triggers.add(trigger(watch, "AFTER INSERT", after));
           triggers.add(
               trigger(
                   watch,
-                  "UPDATE",
+                  "AFTER UPDATE",
                   "BEGIN IF " + differs + " THEN " + before + "; END IF; " + after + "; END"));
-          triggers.add(trigger(watch, "DELETE", before));
+          triggers.add(trigger(watch, "AFTER DELETE", before));
         }
-        case DELETE -> triggers.add(trigger(watch, "DELETE", before));
+        case DELETE -> triggers.addAll(onParent(watch, "DELETE", before, server));
         case NEW_VALUE ->
-            triggers.add(
-                trigger(
+            triggers.addAll(
+                onParent(
                     watch,
                     "UPDATE",
-                    "BEGIN IF " + differs + " THEN " + before + "; " + after + "; END IF; END"));
+                    "BEGIN IF " + differs + " THEN " + before + "; " + after + "; END IF; END",
+                    server));
       }
     }
     return triggers;
@@ -102,9 +104,22 @@ public final class Triggers {
     return layout.shards() == null && layout.watches().get(0).equals(watch) ? "" : watch.id();
   }
 
+  /**
+   * Outside InnoDB a cascade runs before the parent's own change. Under IGNORE it stays when that
+   * change then fails, and only BEFORE triggers have fired. They alone would not do, since a later
+   * one can set other values.
+   */
+  private List<Trigger> onParent(
+      WatchedColumns watch, String event, String body, ServerInfo server) {
+    Trigger after = trigger(watch, "AFTER " + event, body);
+    return server.cascadesInSqlLayer()
+        ? List.of(trigger(watch, "BEFORE " + event, body), after)
+        : List.of(after);
+  }
+
   private Trigger trigger(WatchedColumns watch, String event, String body) {
     TableName table = watch.table().name();
-    String definition = " AFTER " + event + " ON " + table.quoted() + " FOR EACH ROW " + body;
+    String definition = " " + event + " ON " + table.quoted() + " FOR EACH ROW " + body;
     TableName name = new TableName(table.db(), prefix() + Digest.of(definition));
     return new Trigger(name, table.table(), "CREATE TRIGGER " + name.quoted() + definition);
   }
