@@ -89,7 +89,7 @@ final class SearchBench {
           return sample;
         };
     // It leaves the documents and mappings for the direct load.
-    RunSample unused = ours.apply(false);
+    var unused = ours.apply(false);
     List<BenchResult> results = compare(Measurement.ofRate(name, ours), sink);
     drop();
     return results;

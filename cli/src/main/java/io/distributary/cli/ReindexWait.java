@@ -47,20 +47,12 @@ record ReindexWait(
   }
 
   private List<Double> look() {
-    List<InstalledConnector> connectors = installation.all();
     List<Double> all = new ArrayList<>();
     requests.stream()
         .collect(Collectors.groupingBy(RequestedRebuild::connector))
         .forEach(
             (name, own) -> {
-              InstalledConnector sink =
-                  connectors.stream()
-                      .filter(its -> its.name().equals(name))
-                      .findFirst()
-                      .orElseThrow(() -> giveUp(name + " is deleted"));
-              if (!sink.run().mayRun()) {
-                throw giveUp(name + " is " + sink.run().state() + "; see `distributary status`");
-              }
+              InstalledConnector sink = installation.running(name, ReindexWait::giveUp);
               List<TargetShape> indices = sink.reindex(ReindexAdmin::indices);
               own.forEach(request -> all.add(progress(request, indices)));
             });

@@ -11,8 +11,6 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Draws the progress of requested snapshots, and gives up if the source cannot serve them. */
@@ -43,18 +41,12 @@ record SnapshotWait(
   }
 
   private List<RequestProgress> look() {
-    Map<String, InstalledConnector> connectors =
-        installation.all().stream()
-            .collect(Collectors.toMap(InstalledConnector::name, Function.identity()));
     List<RequestProgress> all = new ArrayList<>();
     requests.stream()
         .collect(Collectors.groupingBy(RequestedSnapshot::connector))
         .forEach(
             (name, own) -> {
-              InstalledConnector source = connectors.get(name);
-              if (source == null || !source.run().mayRun()) {
-                throw giveUp(name + " is " + (source == null ? "deleted" : source.run().state()));
-              }
+              InstalledConnector source = installation.running(name, SnapshotWait::giveUp);
               List<DatasetStatus> datasets = source.administer(SourceAdmin::status);
               own.forEach(request -> all.add(progress(request, datasets)));
             });

@@ -7,12 +7,9 @@ import io.distributary.base.ConnectionSettings;
 import io.distributary.base.SettingException;
 import io.distributary.base.TimeSource;
 import io.distributary.jdbc.ServerInfo;
-import io.distributary.jdbc.SqlFailure;
-import io.distributary.jdbc.Staging;
 import io.distributary.jdbc.TableName;
 import io.distributary.mysql.schema.CopySchemas;
-import io.distributary.mysql.schema.StagingSchemas;
-import io.distributary.mysql.schema.TableSchemas;
+import io.distributary.mysql.schema.TargetDdl;
 import io.distributary.mysql.session.ReplicaConnection;
 import io.distributary.mysql.session.ReplicaSession;
 import io.distributary.mysql.staging.StagingTable;
@@ -66,9 +63,7 @@ final class MySqlStore implements Store {
   private final StateTable state;
   private final TableIdentities identities;
   private final TableCache tables = new TableCache();
-  private final TableSchemas tableSchemas;
-  private final CopySchemas copySchemas;
-  private final StagingSchemas stagingSchemas;
+  private final TargetDdl ddl;
   private final DatasetMarks marks;
   private final DisplacedKeys displacedKeys;
   private final TableWriter writer;
@@ -83,9 +78,7 @@ final class MySqlStore implements Store {
     this.locations = new Locations(session.database());
     this.state = new StateTable(stateDb, StateTable.Kind.REPLICA);
     this.identities = new TableIdentities(stateDb);
-    this.tableSchemas = new TableSchemas(tables, identities);
-    this.copySchemas = new CopySchemas(tables, identities, tableSchemas, stateDb);
-    this.stagingSchemas = new StagingSchemas(tables, identities);
+    this.ddl = new TargetDdl(session, locations, tables, identities, stateDb);
     this.marks = new DatasetMarks(stateDb);
     this.displacedKeys = new DisplacedKeys(stateDb, identities, marks, time);
     WrittenKeys writtenKeys = new WrittenKeys(stateDb, identities, marks);
@@ -197,63 +190,17 @@ final class MySqlStore implements Store {
 
   @Override
   public void define(Target target, Entity schema, @Nullable Dataset dataset) {
-    runDdl(
-        target,
-        dataset,
-        connection -> {
-          if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
-            tableSchemas.define(connection, tableOf(target), table, dataset);
-          } else if (schema instanceof Entity.IndexSchema index) {
-            stagingSchemas.define(connection, tableOf(target), index);
-          } else {
-            stagingSchemas.ensureExists(connection, tableOf(target), stagingFormat(target));
-          }
-        });
+    ddl.define(target, schema, dataset);
   }
 
   @Override
   public void follow(Target target, Entity schema, DatasetPartition partition) {
-    if (target.holds() == StoreKind.MYSQL && schema instanceof Entity.TableSchema table) {
-      runDdl(
-          target,
-          partition.dataset(),
-          connection -> copySchemas.follow(connection, tableOf(target), table, partition));
-    } else {
-      define(target, schema, partition.dataset());
-    }
+    ddl.follow(target, schema, partition);
   }
 
   @Override
   public void complete(Target target, DatasetPartition partition) {
-    runDdl(
-        target,
-        partition.dataset(),
-        connection -> copySchemas.complete(connection, tableOf(target), partition));
-  }
-
-  private void runDdl(Target target, @Nullable Dataset dataset, ReplicaSession.Action ddl) {
-    try {
-      session.run(
-          "create or alter " + target,
-          connection -> {
-            try {
-              ddl.on(connection);
-            } catch (SQLException e) {
-              // No lock keeps a table between the look at it and its ALTER.
-              if (SqlFailure.isMissingTable(e)) {
-                throw new StaleStateException(target + " has been dropped");
-              }
-              throw e;
-            }
-          });
-    } catch (BadRecordException e) {
-      if (dataset == null) {
-        throw e;
-      }
-      // To pass over the schema would be to dead-letter or misread every row that follows.
-      throw new ConnectException(
-          "Cannot copy the dataset " + dataset.name() + ": " + e.getMessage());
-    }
+    ddl.complete(target, partition);
   }
 
   @Override
@@ -268,9 +215,7 @@ final class MySqlStore implements Store {
         "prepare the replica's tables",
         connection -> {
           prepare(connection, uses.keySet());
-          for (Target target : StagingSchemas.gettingSets(writes, uses.keySet())) {
-            stagingSchemas.allowSets(connection, tableOf(target), stagingFormat(target));
-          }
+          ddl.allowSets(connection, writes, uses.keySet());
         });
     Map<Boolean, List<StateChange>> byAbsence =
         changes.stream()
@@ -317,7 +262,7 @@ final class MySqlStore implements Store {
       TableName name = tableOf(target);
       if (!identities.isKnown(name)) {
         if (target.holds() != StoreKind.MYSQL && tables.current(connection, name).isEmpty()) {
-          stagingSchemas.ensureExists(connection, name, stagingFormat(target));
+          ddl.ensureStaging(connection, target);
         }
         unknown.add(name);
       }
@@ -416,9 +361,5 @@ final class MySqlStore implements Store {
   private Optional<Table> describe(Target target) {
     return session.call(
         "describe " + target, connection -> tables.recent(connection, tableOf(target)));
-  }
-
-  private Staging stagingFormat(Target target) {
-    return new Staging(target.holds(), locations.redisDbOf(target), "");
   }
 }

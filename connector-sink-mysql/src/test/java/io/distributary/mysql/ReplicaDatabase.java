@@ -16,6 +16,7 @@ import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
 import io.distributary.sink.store.Lease;
 import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RejectedWritesException;
 import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
@@ -156,7 +157,8 @@ final class ReplicaDatabase implements AutoCloseable {
         message.jsonNulls(),
         new Lease(0, TimeSource.SYSTEM),
         dataset,
-        permit);
+        permit,
+        Reach.SERVING);
   }
 
   List<Write> writes(String... messages) {

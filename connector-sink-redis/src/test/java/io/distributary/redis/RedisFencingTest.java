@@ -137,4 +137,29 @@ class RedisFencingTest {
       assertThat(store.read(sinks.name)).isNull();
     }
   }
+
+  @Test
+  void aSetThatBecomesAnotherTypeBetweenTwoLargeBatchesIsABadRecordAndHoldsTheOffset() {
+    SharedRedis redis = SharedRedis.ONE_NODE;
+    Store store = sinks.store(redis.settings());
+    String key = sinks.name + ":7";
+    List<Write> writes =
+        IntStream.range(0, 1500)
+            .mapToObj(n -> RedisSinks.write(store, Messages.redis(sinks.name + ":" + n).sadd("a")))
+            .toList();
+    store.write(writes, sinks.step(0, 1));
+    redis.at(key, jedis -> jedis.set(key, "theirs"));
+
+    assertThatThrownBy(() -> store.write(writes, sinks.step(1, 2)))
+        .isInstanceOfSatisfying(
+            RejectedWritesException.class,
+            refusal ->
+                assertThat(refusal.rejections())
+                    .singleElement()
+                    .extracting(its -> its.write().id())
+                    .isEqualTo(key));
+
+    assertThat(store.read(sinks.name)).isEqualTo(RedisSinks.state(1));
+    assertThat(redis.<String>at(key, jedis -> jedis.get(key))).isEqualTo("theirs");
+  }
 }

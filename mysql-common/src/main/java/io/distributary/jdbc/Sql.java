@@ -47,6 +47,10 @@ public final class Sql {
   public static <T> List<T> query(
       Connection connection, String sql, Mapper<T> mapper, @Nullable Object... parameters)
       throws SQLException {
+    if (parameters.length == 0) {
+      // The driver would search the text for placeholders.
+      return run(connection, sql, mapper);
+    }
     try (PreparedStatement statement = prepare(connection, sql, parameters)) {
       return mapAll(statement.executeQuery(), mapper);
     }

@@ -40,6 +40,8 @@ public final class TableCatalog {
       Pattern.compile("(?m)^\\s*PERIOD FOR SYSTEM_TIME " + NAMES);
   private static final String OF_TABLE = " WHERE TABLE_SCHEMA=? AND TABLE_NAME=?";
 
+  private static final Pattern COUNTER = Pattern.compile("(\n\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+");
+
   private TableCatalog() {}
 
   private record Header(String engine, String comment) {}
@@ -109,9 +111,9 @@ public final class TableCatalog {
 
   /** The table's CREATE statement without its counter, so that only DDL changes it. */
   public static String definition(Connection connection, TableName name) throws SQLException {
-    return Sql.query(connection, "SHOW CREATE TABLE " + name.quoted(), row -> row.getString(2))
-        .get(0)
-        .replaceFirst("(\n\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+", "$1");
+    String whole =
+        Sql.run(connection, "SHOW CREATE TABLE " + name.quoted(), row -> row.getString(2)).get(0);
+    return COUNTER.matcher(whole).replaceFirst("$1");
   }
 
   private static Column column(

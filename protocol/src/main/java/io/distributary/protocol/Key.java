@@ -2,11 +2,9 @@ package io.distributary.protocol;
 
 import static io.distributary.protocol.BadRecordException.quote;
 
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,12 +42,25 @@ public final class Key {
 
   private static String joinedParts(Row columns) {
     List<String> names = columns.names();
-    Integer[] order = new Integer[names.size()];
-    Arrays.setAll(order, at -> at);
-    Arrays.sort(order, (one, other) -> COLUMN_ORDER.compare(names.get(one), names.get(other)));
-    StringJoiner text = new StringJoiner(":");
-    for (int at : order) {
-      text.add(part(names.get(at), columns.value(at)));
+    // A key has few columns, so counting is cheaper than sorting boxed positions.
+    int[] order = new int[names.size()];
+    for (int at = 0; at < order.length; at++) {
+      int before = 0;
+      for (int other = 0; other < order.length; other++) {
+        int sign = other == at ? 0 : COLUMN_ORDER.compare(names.get(other), names.get(at));
+        before += sign < 0 || (sign == 0 && other < at) ? 1 : 0;
+      }
+      order[before] = at;
+    }
+    StringBuilder text = new StringBuilder(32);
+    for (int at = 0; at < order.length; at++) {
+      Value value = columns.value(order[at]);
+      text.append(at == 0 ? "" : ":");
+      if (value.isLong()) {
+        text.append(value.longValue());
+      } else {
+        text.append(part(names.get(order[at]), value));
+      }
     }
     return text.toString();
   }

@@ -90,7 +90,7 @@ public final class SinkPipeline implements AutoCloseable {
   public boolean writeOnce(long longestWaitMs) throws InterruptedException {
     boolean goesOn = false;
     try {
-      writer.write(queue.take(longestWaitMs));
+      writer.write(queue.take(Math.min(longestWaitMs, writer.checkIntervalMs())));
       goesOn = !closed;
     } catch (RuntimeException | Error e) {
       failure = e;

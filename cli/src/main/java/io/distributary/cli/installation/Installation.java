@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,23 @@ public final class Installation {
 
   public boolean isWanted(InstalledConnector connector) {
     return only.isEmpty() || only.contains(connector.name());
+  }
+
+  /**
+   * The connector of this name as it is now, for a command that waits for its work.
+   *
+   * @param giveUp makes the failure from the reason why it does not run
+   */
+  public InstalledConnector running(String name, Function<String, RuntimeException> giveUp) {
+    InstalledConnector found =
+        all().stream()
+            .filter(its -> its.name().equals(name))
+            .findFirst()
+            .orElseThrow(() -> giveUp.apply(name + " is deleted"));
+    if (!found.run().mayRun()) {
+      throw giveUp.apply(name + " is " + found.run().state());
+    }
+    return found;
   }
 
   public List<InstalledConnector> wanted() {

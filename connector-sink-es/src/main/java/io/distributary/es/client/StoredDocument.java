@@ -43,15 +43,23 @@ public final class StoredDocument {
       return List.of();
     }
     ObjectNode request = RestJson.object();
-    ArrayNode wanted = request.putArray("docs");
+    String index = addresses.get(0).index();
+    boolean idsSuffice =
+        addresses.stream().allMatch(its -> its.index().equals(index) && its.routing() == null);
+    ArrayNode wanted = request.putArray(idsSuffice ? "ids" : "docs");
     for (DocumentAddress address : addresses) {
-      ObjectNode one = wanted.addObject().put("_index", address.index()).put("_id", address.id());
-      if (address.routing() != null) {
-        one.put("routing", address.routing());
+      if (idsSuffice) {
+        wanted.add(address.id());
+      } else {
+        ObjectNode one = wanted.addObject().put("_index", address.index()).put("_id", address.id());
+        if (address.routing() != null) {
+          one.put("routing", address.routing());
+        }
       }
     }
     // No filter_path: with one, the server would parse each source and round its numbers.
-    Reply reply = rest.call("POST", "/_mget" + content.query, request);
+    String path = (idsSuffice ? "/" + Rest.segment(index) : "") + "/_mget" + content.query;
+    Reply reply = rest.call("POST", path, request);
     int count = addresses.size();
     if (reply.isTooLarge() && count > 1) {
       List<StoredDocument> all =

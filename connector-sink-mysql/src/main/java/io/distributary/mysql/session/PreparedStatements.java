@@ -22,6 +22,7 @@ public final class PreparedStatements {
 
   // The server's max_prepared_stmt_count, 16,382 by default, is shared by all its clients.
   private static final int MOST_STATEMENTS = 500;
+  private static final int MOST_EXACT_REPEATS = 32;
   private static final int CHARACTERS_PER_PLACEHOLDER = 50;
   private static final long BYTES_KEPT_PER_PLACEHOLDER = 50;
 
@@ -43,6 +44,18 @@ public final class PreparedStatements {
   /** Whether {@link #request} can do without the server. */
   public boolean isPrepared(StatementForm form, int repeats) {
     return leastRecentFirst.containsKey(new Shape(form, repeats));
+  }
+
+  /**
+   * How many of so many repeats the next statement should take. That is a power of two, so that few
+   * statements need to be prepared, unless the cache has room for each size of a small batch.
+   */
+  public int repeatsFor(StatementForm form, int wanted) {
+    boolean hasRoom =
+        leastRecentFirst.size() < MOST_STATEMENTS / 2 && weight < PLACEHOLDER_BUDGET / 4;
+    return wanted <= MOST_EXACT_REPEATS && (hasRoom || isPrepared(form, wanted))
+        ? wanted
+        : Integer.highestOneBit(wanted);
   }
 
   /** Repeats the form once for each row of parameters. */

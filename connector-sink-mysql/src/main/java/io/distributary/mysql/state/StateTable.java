@@ -266,8 +266,7 @@ public final class StateTable {
         }
         rows.add(new Object[] {id, next.revision(), json});
       }
-      // Powers of two, so that few statements need to be prepared.
-      int count = Integer.highestOneBit(rows.size());
+      int count = connection.statements().repeatsFor(form, rows.size());
       PipelinedExecution execution = connection.statements().request(form, rows.subList(0, count));
       execution.send();
       execution.await();
@@ -310,8 +309,13 @@ public final class StateTable {
    * kind=}, it may scan other documents too, and wait for other tasks' locks on them.
    */
   private String fromWhere() {
-    return " FROM %1$s FORCE INDEX (PRIMARY) WHERE kind>=%2$s AND kind<=%2$s AND "
-        .formatted(name.quoted(), kind);
+    return " FROM "
+        + name.quoted()
+        + " FORCE INDEX (PRIMARY) WHERE kind>="
+        + kind
+        + " AND kind<="
+        + kind
+        + " AND ";
   }
 
   private String insertInto() {

@@ -51,7 +51,13 @@ public final class TableIdentities {
     while (!unsettled.isEmpty()) {
       Map<TableName, TableObservation> before = read(connection, unsettled, Lock.NONE);
       Map<TableName, Boolean> hasRows = hasRows(connection, unsettled);
-      Map<TableName, String> created = created(connection, hasRows.keySet());
+      Map<TableName, String> created =
+          created(
+              connection,
+              hasRows.keySet().stream()
+                  .filter(
+                      table -> needsCreated(before.get(table), hasRows.getOrDefault(table, false)))
+                  .toList());
       List<TableName> overtaken = new ArrayList<>();
       for (TableName table : unsettled) {
         TableObservation old = before.get(table);
@@ -199,6 +205,11 @@ public final class TableIdentities {
       }
     }
     return found;
+  }
+
+  /** The time is costly to look up, and tells nothing of a dataset's table that is as it was. */
+  private static boolean needsCreated(@Nullable TableObservation old, boolean filled) {
+    return old == null || !old.ofDataset() || old.filled() != filled;
   }
 
   private static TableObservation judge(

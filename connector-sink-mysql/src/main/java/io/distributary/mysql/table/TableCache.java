@@ -12,13 +12,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Descriptions of the target tables, which their owners may alter at any time. */
 public final class TableCache {
   // Triggers and other tables' foreign keys do not show in a table's own definition.
   private static final Duration LONGEST_TRUST = Duration.ofSeconds(10);
-  private static final Pattern COUNTER = Pattern.compile(" AUTO_INCREMENT=\\d+");
 
   private record Known(Table table, long describedNanos) {
     boolean isRecent(TimeSource time) {
@@ -46,8 +44,7 @@ public final class TableCache {
   public Optional<Table> current(ReplicaConnection connection, TableName name) throws SQLException {
     String definition;
     try {
-      definition =
-          connection.select("SHOW CREATE TABLE " + name.quoted(), r -> r.getString(2)).get(0);
+      definition = TableCatalog.definition(connection.jdbc(), name);
     } catch (SQLException e) {
       if (!SqlFailure.isMissingTable(e)) {
         throw e;
@@ -57,7 +54,6 @@ public final class TableCache {
       }
       return Optional.empty();
     }
-    definition = COUNTER.matcher(definition).replaceFirst("");
     Known entry = known.get(name);
     // A table that was forgotten may have changed since its statements were prepared.
     if (entry == null ? statementsMayBeStale : !entry.table().definition().equals(definition)) {

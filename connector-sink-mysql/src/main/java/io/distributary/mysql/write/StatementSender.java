@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Sends steps within a transaction, many in a statement. A statement that meets a bad row is undone
  * and halved, so that each step succeeds or fails just as it would have alone.
  *
- * <p>Statements repeat their form a power of two times, so that few need to be prepared. Each is
- * built while the server works on the one before, so the connection is busy until {@link #settle}.
+ * <p>Each statement is built while the server works on the one before, so the connection is busy
+ * until {@link #settle}.
  */
 final class StatementSender {
   private static final int MOST_ROWS = 512;
@@ -93,7 +93,7 @@ final class StatementSender {
       for (int rows = 0; rows < most && from + count < steps.size(); count++) {
         rows += steps.get(from + count).rows().size();
       }
-      count = Integer.highestOneBit(count);
+      count = connection.statements().repeatsFor(steps.get(0).form(), count);
       sendAhead(steps.subList(from, from + count));
       from += count;
     }
@@ -202,7 +202,7 @@ final class StatementSender {
         break;
       }
     }
-    return Integer.highestOneBit(Math.max(count, 1));
+    return connection.statements().repeatsFor(form, Math.max(count, 1));
   }
 
   private int mostRepeats(StatementForm form) {

@@ -4,6 +4,7 @@ import static redis.clients.jedis.Protocol.Command.EXEC;
 import static redis.clients.jedis.Protocol.Command.GET;
 import static redis.clients.jedis.Protocol.Command.HGET;
 import static redis.clients.jedis.Protocol.Command.HGETALL;
+import static redis.clients.jedis.Protocol.Command.HMGET;
 import static redis.clients.jedis.Protocol.Command.MULTI;
 import static redis.clients.jedis.Protocol.Command.SELECT;
 import static redis.clients.jedis.Protocol.Command.SET;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
 /**
@@ -55,6 +57,7 @@ public final class SingleNodeDeployment implements RedisDeployment {
   // Databases are numbered from 0, without gaps.
   private int highestFoundDb = -1;
   private long lowestMissingDb = Long.MAX_VALUE;
+  private @Nullable Boolean mayReadWide;
 
   public SingleNodeDeployment(
       RedisConnection connection, int home, TargetLayouts layouts, TimeSource time) {
@@ -152,11 +155,8 @@ public final class SingleNodeDeployment implements RedisDeployment {
   public void refresh(int db, List<Target> targets) {
     // An LRU or LFU policy would otherwise evict an idle sink's keys first.
     connection.call(new RedisCommand(TOUCH, STATE));
-    ask(
-        db,
-        targets.stream()
-            .map(t -> new RedisCommand(TOUCH, KeyNames.writtenIds(t, NO_SLOT)))
-            .toList());
+    List<byte[]> idSets = targets.stream().map(its -> KeyNames.writtenIds(its, NO_SLOT)).toList();
+    ask(db, RedisCommand.wide(TOUCH, List.of(), idSets));
   }
 
   @Override
@@ -178,13 +178,24 @@ public final class SingleNodeDeployment implements RedisDeployment {
   /** Sends other commands first, in the same round trip. */
   private Map<String, StateDocument> read(List<RedisCommand> first, List<String> ids) {
     List<RedisCommand> commands = new ArrayList<>(first);
-    ids.forEach(id -> commands.add(reading(id)));
+    List<String> fields = ids.stream().map(StateFields::field).toList();
+    boolean wide = ids.size() > 1 && mayReadWide();
+    if (wide) {
+      commands.addAll(RedisCommand.wide(HMGET, List.of(STATE), fields));
+    } else {
+      fields.forEach(field -> commands.add(new RedisCommand(HGET, STATE, field)));
+    }
+    List<Object> replies = connection.call(commands).subList(first.size(), commands.size());
     return StateFields.readEach(
-        ids, connection.call(commands).subList(first.size(), commands.size()));
+        ids, wide ? replies.stream().flatMap(its -> Replies.list(its).stream()).toList() : replies);
   }
 
-  private static RedisCommand reading(String id) {
-    return new RedisCommand(HGET, STATE, StateFields.field(id));
+  /** On one node the sink's user need not be allowed HMGET. */
+  private boolean mayReadWide() {
+    if (mayReadWide == null) {
+      mayReadWide = !Replies.isError(connection.attempt(new RedisCommand(HMGET, STATE, "")));
+    }
+    return mayReadWide;
   }
 
   @Override
@@ -209,6 +220,7 @@ public final class SingleNodeDeployment implements RedisDeployment {
           new BatchTransaction(home, keys, ids, rowStates.edits(changes), changes), changes)) {
         return;
       }
+      planner.forgetKeyTypes();
     }
     throw RedisDeployment.keysKeepChanging();
   }
@@ -221,7 +233,8 @@ public final class SingleNodeDeployment implements RedisDeployment {
     List<String> ids = changes.stream().map(StateChange::id).toList();
     List<String> watched = ids.stream().filter(id -> !RowStates.includes(id)).toList();
     List<RedisCommand> watches = new ArrayList<>(List.of(new RedisCommand(UNWATCH)));
-    watched.forEach(id -> watches.add(new RedisCommand(WATCH, KeyNames.fence(id))));
+    watches.addAll(
+        RedisCommand.wide(WATCH, List.of(), watched.stream().map(KeyNames::fence).toList()));
     Map<String, StateDocument> documents = read(watches, watched);
     documents.putAll(rowStates.read(ids));
     return documents;

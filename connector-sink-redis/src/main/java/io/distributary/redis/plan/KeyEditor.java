@@ -41,7 +41,7 @@ final class KeyEditor {
   static final String STRING = "string";
   static final String NONE = "none";
   private static final String HASH = "hash";
-  private static final String UNSORTED = "set";
+  static final String UNSORTED = "set";
   private static final String SORTED = "zset";
 
   private final byte[] key;

@@ -2,7 +2,6 @@ package io.distributary.redis.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static redis.clients.jedis.Protocol.Command.GET;
-import static redis.clients.jedis.Protocol.Command.SDIFF;
 import static redis.clients.jedis.Protocol.Command.TYPE;
 
 import io.distributary.base.TimeSource;
@@ -15,7 +14,6 @@ import io.distributary.protocol.Value;
 import io.distributary.redis.client.Keyspace;
 import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.client.Replies;
-import io.distributary.redis.config.RowSettings.ValueFormat;
 import io.distributary.redis.layout.KeyNames;
 import io.distributary.redis.layout.RowFormat;
 import io.distributary.redis.layout.TargetLayouts;
@@ -40,10 +38,12 @@ public final class KeyPlanner {
   private final Keyspace redis;
   private final TargetLayouts layouts;
   private final TimeSource time;
+  private final SetKeyCheck setKeys;
 
   public KeyPlanner(Keyspace redis, TargetLayouts layouts, TimeSource time) {
     this.time = time;
     this.redis = redis;
+    this.setKeys = new SetKeyCheck(redis);
     this.layouts = layouts;
   }
 
@@ -53,7 +53,6 @@ public final class KeyPlanner {
     final List<Write> writes = new ArrayList<>(1);
     boolean onlyOverwrites = true;
     boolean startsAfresh;
-    boolean needsOnlyASet = true;
     Object storedType = Replies.NIL;
     Object storedString = Replies.NIL;
 
@@ -74,16 +73,32 @@ public final class KeyPlanner {
    */
   public List<KeyChange> plan(List<Write> writes) {
     long nowMs = time.nowMs();
-    if (overwriteDifferentRows(writes)) {
-      try {
-        List<KeyChange> changes = new ArrayList<>(writes.size());
-        writes.forEach(write -> changes.add(outcome(write, nowMs)));
+    try {
+      List<KeyChange> changes = planSetEdits(writes);
+      if (changes != null) {
         return changes;
-      } catch (BadRecordException e) {
-        // Planning key by key, below, finds every write that is at fault.
       }
+      if (overwriteDifferentRows(writes)) {
+        forgetKeyTypes();
+        return writes.stream().<KeyChange>map(write -> outcome(write, nowMs)).toList();
+      }
+    } catch (BadRecordException e) {
+      // Planning key by key, below, finds every write that is at fault.
     }
+    forgetKeyTypes();
     return planByKey(ScorePatches.ofExistingRows(writes, layouts, redis), nowMs);
+  }
+
+  /** For when a plan has failed because a key had changed. */
+  public void forgetKeyTypes() {
+    setKeys.forget();
+  }
+
+  /** In a Cluster, the check of the keys would cross slots. */
+  private @Nullable List<KeyChange> planSetEdits(List<Write> writes) {
+    return writes.isEmpty() || redis.isCluster()
+        ? null
+        : SetEditPlan.of(writes, db(writes.get(0)), layouts.of(writes.get(0).target()), setKeys);
   }
 
   /** True of the usual batch, which then needs no grouping. */
@@ -157,10 +172,6 @@ public final class KeyPlanner {
         }
         key.startsAfresh |= key.writes.isEmpty() && replacesKey;
         key.writes.add(write);
-        key.needsOnlyASet &=
-            format.layout().collection() == ValueFormat.SET
-                || write.action() == Action.SADD
-                || write.action() == Action.SREM;
         key.onlyOverwrites &= replacesKey && leavesStringOrHash(write);
       } catch (BadRecordException e) {
         refused.put(write, String.valueOf(e.getMessage()));
@@ -192,10 +203,6 @@ public final class KeyPlanner {
 
   private void lookUp(int db, Collection<KeyWrites> keys) {
     List<KeyWrites> edited = keys.stream().filter(key -> !key.startsAfresh).toList();
-    if (areSetsOrMissing(
-        db, edited.stream().filter(key -> key.needsOnlyASet).map(key -> key.key).toList())) {
-      edited = edited.stream().filter(key -> !key.needsOnlyASet).toList();
-    }
     List<Object> types =
         redis.ask(db, edited.stream().map(k -> new RedisCommand(TYPE, k.key)).toList());
     for (int at = 0; at < edited.size(); at++) {
@@ -212,16 +219,6 @@ public final class KeyPlanner {
         patched.get(at).storedType = Replies.NIL;
       }
     }
-  }
-
-  /**
-   * Far cheaper than a TYPE for each: the difference from a missing set is empty at once, but Redis
-   * checks every key's type first. False in a Cluster, where it would cross slots.
-   */
-  private boolean areSetsOrMissing(int db, List<byte[]> keys) {
-    return !redis.isCluster()
-        && redis.ask(db, RedisCommand.wide(SDIFF, List.of(KeyNames.nothing()), keys)).stream()
-            .noneMatch(Replies::isError);
   }
 
   private KeyChange change(

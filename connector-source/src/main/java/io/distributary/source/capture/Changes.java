@@ -92,7 +92,8 @@ public final class Changes {
   /** Roughly the memory that a row of values takes in a collection. */
   public static long bytesOf(List<? extends @Nullable String> values) {
     long sum = BYTES_A_VALUE;
-    for (String value : values) {
+    for (int at = 0; at < values.size(); at++) {
+      String value = values.get(at);
       sum += value == null ? 0 : BYTES_A_VALUE + 2L * value.length();
     }
     return sum;

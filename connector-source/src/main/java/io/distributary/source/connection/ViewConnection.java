@@ -1,6 +1,7 @@
 package io.distributary.source.connection;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
+import com.mysql.cj.jdbc.JdbcConnection;
 import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
@@ -30,6 +31,11 @@ public final class ViewConnection implements ReadRunner, AutoCloseable {
   private final boolean mariaDb;
   private @Nullable Connection view;
 
+  /** MariaDB's limit concerns only transactions, so it can stay from one view to the next. */
+  private @Nullable IdleLimit idleLimit;
+
+  private record IdleLimit(Connection physical, int seconds) {}
+
   public ViewConnection(SourceConfig config, ServerInfo server) {
     this(new LimitedPool(config.pool(1), server, STATEMENT_MS, 0), server.mariaDb());
   }
@@ -44,14 +50,28 @@ public final class ViewConnection implements ReadRunner, AutoCloseable {
     closeView();
     view = pool.borrow("open a read view");
     limitIdleTime(idleSeconds);
-    execute("open a read view", "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+    call(
+        "open a read view",
+        connection -> {
+          Sql.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+          return true;
+        });
   }
 
   /** The server ends the open view once it has been idle for this long. */
   public void limitIdleTime(int seconds) {
-    execute(
+    call(
         "limit a read view's time",
-        "SET SESSION " + (mariaDb ? "idle_transaction_timeout=" : "wait_timeout=") + seconds);
+        connection -> {
+          IdleLimit wanted = new IdleLimit(connection.unwrap(JdbcConnection.class), seconds);
+          if (!mariaDb) {
+            Sql.execute(connection, "SET SESSION wait_timeout=" + seconds);
+          } else if (!wanted.equals(idleLimit)) {
+            Sql.execute(connection, "SET SESSION idle_transaction_timeout=" + seconds);
+            idleLimit = wanted;
+          }
+          return true;
+        });
   }
 
   /** False also once the view's connection has failed. */
@@ -120,14 +140,5 @@ public final class ViewConnection implements ReadRunner, AutoCloseable {
     return SqlFailure.of(e).ranOutOfTime()
         || e.getErrorCode() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT
         || e.getErrorCode() == MysqlErrorNumbers.ER_TABLE_DEF_CHANGED;
-  }
-
-  private void execute(String doing, String sql) {
-    call(
-        doing,
-        connection -> {
-          Sql.execute(connection, sql);
-          return true;
-        });
   }
 }

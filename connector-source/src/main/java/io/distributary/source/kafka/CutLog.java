@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbers a session's cuts and partitions, and knows which cut last changed each partition. */
 public final class CutLog {
+  private static final long MOST_GATHERED_BYTES = 64 * 1024;
+
   // The letter keeps Connect's header converter from reading a number.
   private final String session = "s" + Long.toHexString(ThreadLocalRandom.current().nextLong());
   private final BitSet unmarked = new BitSet();
@@ -20,6 +22,7 @@ public final class CutLog {
   private long cut;
   private long timeMs;
   private boolean isEndNear;
+  private long gatheredBytes;
 
   /** Whether something has been sent, or has happened to a dataset, since the last cut ended. */
   public boolean hasUnmarked() {
@@ -29,6 +32,7 @@ public final class CutLog {
   /** While a cut is about to end, each partition keeps its last row back to carry the mark. */
   public void setEndNear(boolean near) {
     isEndNear = near;
+    gatheredBytes = 0;
   }
 
   /** A cut that changed nothing only renews the time of the one before. */
@@ -40,6 +44,15 @@ public final class CutLog {
       unmarked.clear();
       touchedBySince.clear();
     }
+  }
+
+  /**
+   * Whether a row of this size may wait for the cut's end. A small cut then takes one request to
+   * the broker and one fetch, instead of one for each of its tables.
+   */
+  boolean gathers(int bytes) {
+    gatheredBytes += bytes;
+    return isEndNear && gatheredBytes <= MOST_GATHERED_BYTES;
   }
 
   boolean isEndNear() {

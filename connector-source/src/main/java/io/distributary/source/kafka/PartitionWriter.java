@@ -21,7 +21,7 @@ final class PartitionWriter implements Callback {
   private final Integer partition;
   private final long epoch;
   private long sent;
-  private @Nullable ProducerRecord<byte[], byte[]> keptBack;
+  private final Deque<ProducerRecord<byte[], byte[]>> keptBack = new ArrayDeque<>(1);
 
   // The fields below are guarded by this object's lock.
   private final Deque<OffsetJump> jumps = new ArrayDeque<>();
@@ -54,24 +54,21 @@ final class PartitionWriter implements Callback {
     sendKeptBack();
   }
 
-  /** It counts as sent, and leaves with the next message or with {@link #sendKeptBack}. */
+  /** It counts as sent, and leaves with the next {@link #send} or {@link #sendKeptBack}. */
   void keepBack(
       byte @Nullable [] key, byte[] value, Long timestamp, @Nullable List<Header> headers) {
-    sendKeptBack();
     sent++;
-    keptBack = new ProducerRecord<>(topic, partition, timestamp, key, value, headers);
+    keptBack.add(new ProducerRecord<>(topic, partition, timestamp, key, value, headers));
   }
 
   /** Its headers may still be added to. */
-  @Nullable ProducerRecord<byte[], byte[]> keptBack() {
-    return keptBack;
+  @Nullable ProducerRecord<byte[], byte[]> lastKeptBack() {
+    return keptBack.peekLast();
   }
 
   void sendKeptBack() {
-    ProducerRecord<byte[], byte[]> record = keptBack;
-    if (record != null) {
-      keptBack = null;
-      producer.send(record, this);
+    while (!keptBack.isEmpty()) {
+      producer.send(keptBack.remove(), this);
     }
   }
 

@@ -45,6 +45,10 @@ public final class TopicMarks {
     log.touch(firstIndex + partition);
   }
 
+  boolean gathers(int bytes) {
+    return log.gathers(bytes);
+  }
+
   boolean isEndNear() {
     return log.isEndNear();
   }

@@ -188,7 +188,7 @@ public final class TopicWriter implements Deliveries {
     for (PartitionWriter partition : partitions) {
       if (location != null && generation > 0 && marks().owesMark(partition.number())) {
         TextHeader mark = marks().next(partition.number());
-        ProducerRecord<byte[], byte[]> last = partition.keptBack();
+        ProducerRecord<byte[], byte[]> last = partition.lastKeptBack();
         if (last != null && limits.hasRoomFor(mark, last)) {
           last.headers().add(mark);
         } else {
@@ -289,6 +289,9 @@ public final class TopicWriter implements Deliveries {
     byte[] value = withOrigin(partition, row.message(), afterSeq);
     List<Header> headers =
         readBound.next(partition.number(), limits.spareBytes(value.length + row.key().length));
+    if (marks == null || !marks.gathers(value.length)) {
+      partition.sendKeptBack();
+    }
     partition.keepBack(row.key(), value, timestamp, headers);
     if (marks != null && isChange) {
       marks.touch(partition.number());

@@ -7,12 +7,14 @@ import io.distributary.source.dataset.EncodedRow;
 import io.distributary.source.dataset.ShardSet;
 import io.distributary.source.dataset.WatchedColumns;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,17 @@ final class ChangeBacklog {
   /** Lookups pause at this many dirty keys, which bounds memory whatever they fan out to. */
   private static final int ENOUGH_KEYS = 20_000;
 
+  /**
+   * That of an index on numbers, or on texts of one length. The source and a MySQL copy are faster
+   * with neighbouring rows.
+   */
+  private static final Comparator<List<String>> ROUGH_INDEX_ORDER =
+      (one, other) -> {
+        String a = one.get(0);
+        String b = other.get(0);
+        return a.length() == b.length() ? a.compareTo(b) : a.length() - b.length();
+      };
+
   final List<Long> changeRows = new ArrayList<>();
 
   @Nullable String position;
@@ -32,6 +45,7 @@ final class ChangeBacklog {
   private final IdentityHashMap<WatchedColumns.Lookup, Set<List<String>>> lookups =
       new IdentityHashMap<>();
   private Set<List<String>> dirty = new LinkedHashSet<>();
+  private boolean isSorted;
   private long committedMs = Long.MAX_VALUE;
 
   /**
@@ -104,6 +118,13 @@ final class ChangeBacklog {
       return lookUp(rows, Math.min(most, KeyPredicates.MOST_KEYS));
     }
     int before = dirty.size();
+    if (!isSorted && before > KeyPredicates.MOST_KEYS) {
+      dirty =
+          dirty.stream()
+              .sorted(ROUGH_INDEX_ORDER)
+              .collect(Collectors.toCollection(() -> new LinkedHashSet<>(2 * before)));
+      isSorted = true;
+    }
     List<EncodedRow> messages = before == 0 ? List.of() : rows.readSome(dirty, most);
     return new Portion(messages, before - dirty.size(), false);
   }

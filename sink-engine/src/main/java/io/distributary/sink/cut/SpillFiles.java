@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.distributary.protocol.MessageEncoder;
 import io.distributary.protocol.Origin;
 import io.distributary.sink.handoff.Discontinuity;
 import io.distributary.sink.handoff.IncomingRecord;
@@ -145,8 +144,7 @@ final class SpillFiles {
   private static void writeRecord(IncomingRecord record, DataOutputStream out) throws IOException {
     SinkRecord kept = record.kept();
     byte[] key = kept == null ? new byte[0] : bytesOf(kept.key());
-    byte[] value =
-        kept == null ? MessageEncoder.encode(record.readMessages().get(0)) : bytesOf(kept.value());
+    byte[] value = bytesOf(record.datasetValue());
     out.writeLong(record.offset());
     out.writeLong(record.timestamp());
     out.writeLong(record.headers().servedWait());

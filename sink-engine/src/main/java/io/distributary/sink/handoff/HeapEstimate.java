@@ -27,7 +27,8 @@ public final class HeapEstimate {
         + PRIMARY_KEY
         + (incoming.readMessages().get(0).entity() instanceof Row row
             ? PER_COLUMN * row.size() + row.json().array().length
-            : OUR_WRAPPERS);
+            : OUR_WRAPPERS)
+        + (incoming.datasetValue() instanceof String text ? 2L * text.length() : 0);
   }
 
   public static long of(SinkRecord record, IncomingRecord incoming) {

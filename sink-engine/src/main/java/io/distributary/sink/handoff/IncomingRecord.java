@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *     needs its target's columns
  * @param failure thrown by the writer at the record's turn, once all before it are written
  * @param kept null after {@link #withoutRecord}
+ * @param datasetValue the record's value if it has an origin, in case it has to wait on disk
  */
 public record IncomingRecord(
     PartitionClaim claim,
@@ -33,7 +34,8 @@ public record IncomingRecord(
     DatasetHeaders headers,
     @Nullable List<Message> messages,
     @Nullable RuntimeException failure,
-    @Nullable SinkRecord kept) {
+    @Nullable SinkRecord kept,
+    @Nullable Object datasetValue) {
   private IncomingRecord(
       PartitionClaim claim,
       SinkRecord record,
@@ -51,7 +53,8 @@ public record IncomingRecord(
         origin == null ? DatasetHeaders.NONE : DatasetHeaders.of(record),
         messages,
         failure,
-        record);
+        record,
+        origin == null ? null : record.value());
   }
 
   public static IncomingRecord undecoded(
@@ -74,6 +77,7 @@ public record IncomingRecord(
           DatasetHeaders.NONE,
           null,
           stop,
+          null,
           null);
     }
     try {
@@ -116,7 +120,17 @@ public record IncomingRecord(
     return messages == null
         ? this
         : new IncomingRecord(
-            claim, topic, offset, timestamp, precededBy, origin, headers, messages, null, null);
+            claim,
+            topic,
+            offset,
+            timestamp,
+            precededBy,
+            origin,
+            headers,
+            messages,
+            null,
+            null,
+            datasetValue);
   }
 
   public SinkRecord record() {

@@ -35,8 +35,10 @@ public final class ReplicaWriter implements AutoCloseable {
   /** How soon an idle sink notices a wipe. */
   public static final long CHECK_INTERVAL_MS = 2000;
 
+  // A rebuild's turns and steps wait for these. It is longer than a fetch waits for records.
+  private static final long REBUILD_CHECK_INTERVAL_MS = 750;
   // A wipe of the store shows in any one, and a write checks its own.
-  private static final int LEASES_A_CHECK = 64;
+  private static final int LEASES_A_CHECK = 32;
 
   // Undisturbed for this long, a task is taken to be the only one that wants its partitions.
   private static final long CALM_AFTER_MS = 5000;
@@ -53,6 +55,7 @@ public final class ReplicaWriter implements AutoCloseable {
   private final CutGate gate;
   private final Backoff takeover;
   private final Map<PartitionClaim, Replica> replicas = new LinkedHashMap<>();
+  private long checkIntervalMs = CHECK_INTERVAL_MS;
   private long nextCheckMs;
   private long calmFromMs;
 
@@ -94,6 +97,11 @@ public final class ReplicaWriter implements AutoCloseable {
     }
   }
 
+  /** The longest that its thread should wait for a delivery. */
+  public long checkIntervalMs() {
+    return checkIntervalMs;
+  }
+
   /** For the writer's thread, once it writes no more. */
   public void releaseFiles() {
     gate.close();
@@ -121,7 +129,10 @@ public final class ReplicaWriter implements AutoCloseable {
       effects.releaseMissingRows();
       columns.refreshIfDue(targets::columnsOf);
       targets.forgetAllBut(routes());
-      nextCheckMs = time.elapsedMs() + CHECK_INTERVAL_MS;
+      boolean isRebuilding =
+          replicas.values().stream().anyMatch(its -> its.state().share() != null);
+      checkIntervalMs = isRebuilding ? REBUILD_CHECK_INTERVAL_MS : CHECK_INTERVAL_MS;
+      nextCheckMs = time.elapsedMs() + checkIntervalMs;
     } else if (!delivery.records().isEmpty()) {
       targets.noteCreated(routes());
     }

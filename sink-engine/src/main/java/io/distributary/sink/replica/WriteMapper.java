@@ -11,10 +11,10 @@ import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.Phase;
 import io.distributary.sink.store.DatasetPartition;
 import io.distributary.sink.store.Permit;
+import io.distributary.sink.store.Reach;
 import io.distributary.sink.store.RowScan.RowName;
 import io.distributary.sink.store.Target;
 import io.distributary.sink.store.Write;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the writes that a store is given. It does no I/O. */
@@ -37,7 +37,8 @@ final class WriteMapper {
         message.jsonNulls(),
         replica.checkpoint.lease,
         replica.state().dataset(),
-        permit);
+        permit,
+        Reach.SERVING);
   }
 
   /** The same write with fewer columns. */
@@ -57,16 +58,7 @@ final class WriteMapper {
   }
 
   static Write deleteOf(RowName row, Route route, Replica replica) {
-    return new Write(
-        route.target(),
-        Action.DELETE,
-        Entity.NONE,
-        row.id(),
-        row.key(),
-        null,
-        Set.of(),
-        replica.checkpoint.lease,
-        replica.state().dataset());
+    return Write.deleteOf(route.target(), row, replica.checkpoint.lease, replica.state().dataset());
   }
 
   /** For a replica of a dataset, with no write pending. */

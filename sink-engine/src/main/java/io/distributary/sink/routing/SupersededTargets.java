@@ -2,8 +2,6 @@ package io.distributary.sink.routing;
 
 import io.distributary.base.SettingException;
 import io.distributary.base.TimeSource;
-import io.distributary.protocol.Action;
-import io.distributary.protocol.Entity;
 import io.distributary.sink.config.SinkConfig;
 import io.distributary.sink.config.SinkConfig.Existing;
 import io.distributary.sink.lifecycle.ReplicaState;
@@ -28,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -166,17 +163,7 @@ final class SupersededTargets {
       for (List<RowName> page = scan.nextPage(); !page.isEmpty(); page = scan.nextPage()) {
         List<Write> deletes = new ArrayList<>();
         for (RowName row : page) {
-          deletes.add(
-              new Write(
-                  former,
-                  Action.DELETE,
-                  Entity.NONE,
-                  row.id(),
-                  row.key(),
-                  null,
-                  Set.of(),
-                  lease,
-                  dataset));
+          deletes.add(Write.deleteOf(former, row, lease, dataset));
         }
         store.write(deletes, List.of(permit.check()));
         removed += deletes.size();

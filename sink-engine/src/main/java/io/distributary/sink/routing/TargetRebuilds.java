@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,9 @@ import org.slf4j.LoggerFactory;
 public final class TargetRebuilds {
   private static final Logger log = LoggerFactory.getLogger(TargetRebuilds.class);
 
+  /** Spares the store a read of every target's state at every check. */
+  private static final int SETTLED_ROUTES_A_CHECK = 32;
+
   private final Store store;
   private final TargetRegistry targets;
   private final TimeSource time;
@@ -37,6 +41,8 @@ public final class TargetRebuilds {
 
   /** The newest shape's id, as this task's open routes found it. */
   private final Map<Target, Long> followed = new HashMap<>();
+
+  private long checks;
 
   public TargetRebuilds(Store store, TargetRegistry targets, SinkConfig config, TimeSource time) {
     this.store = store;
@@ -75,7 +81,7 @@ public final class TargetRebuilds {
    */
   public void advance(Collection<Route> open) {
     List<Route> shaped = open.stream().filter(its -> store.shape(its.target()) != null).toList();
-    targets.refresh(shaped);
+    targets.refresh(dueForRefresh(shaped));
     Map<Target, Route> byTarget = new LinkedHashMap<>();
     shaped.forEach(route -> byTarget.putIfAbsent(route.target(), route));
     followed.keySet().retainAll(byTarget.keySet());
@@ -92,6 +98,18 @@ public final class TargetRebuilds {
       }
       finishIfWhole(route);
     }
+  }
+
+  /**
+   * Those in a rebuild, and the others in turns: all that these can learn is that one has begun.
+   */
+  private List<Route> dueForRefresh(List<Route> routes) {
+    int turns = routes.size() / SETTLED_ROUTES_A_CHECK + 1;
+    long turn = checks++ % turns;
+    return IntStream.range(0, routes.size())
+        .filter(at -> at % turns == turn || shapesOf(routes.get(at)).rebuild() != null)
+        .mapToObj(routes::get)
+        .toList();
   }
 
   /** For when the task has dropped its routes. */

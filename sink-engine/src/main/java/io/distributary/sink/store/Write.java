@@ -30,21 +30,6 @@ public record Write(
     @Nullable Permit permit,
     Reach reach) {
 
-  /** A write of a partition that takes part in no rebuild. */
-  public Write(
-      Target target,
-      Action action,
-      Entity entity,
-      @Nullable String id,
-      @Nullable Key key,
-      @Nullable Expiry expiry,
-      Set<String> jsonNulls,
-      Lease lease,
-      @Nullable Dataset dataset,
-      @Nullable Permit permit) {
-    this(target, action, entity, id, key, expiry, jsonNulls, lease, dataset, permit, Reach.SERVING);
-  }
-
   /** A write that may remove no row but its own. */
   public Write(
       Target target,
@@ -56,7 +41,14 @@ public record Write(
       Set<String> jsonNulls,
       Lease lease,
       @Nullable Dataset dataset) {
-    this(target, action, entity, id, key, expiry, jsonNulls, lease, dataset, null);
+    this(target, action, entity, id, key, expiry, jsonNulls, lease, dataset, null, Reach.SERVING);
+  }
+
+  /** A delete of a row that a scan has found. */
+  public static Write deleteOf(
+      Target target, RowScan.RowName row, Lease lease, @Nullable Dataset dataset) {
+    return new Write(
+        target, Action.DELETE, Entity.NONE, row.id(), row.key(), null, Set.of(), lease, dataset);
   }
 
   public Write withPermit(@Nullable Permit other) {

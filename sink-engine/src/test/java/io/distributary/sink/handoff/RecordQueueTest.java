@@ -82,6 +82,7 @@ class RecordQueueTest {
         DatasetHeaders.NONE,
         List.of(),
         null,
+        null,
         null);
   }
 }

@@ -24,6 +24,12 @@ import org.jspecify.annotations.Nullable;
 final class BinlogCuts {
   private static final long LONGEST_WAIT_FOR_BINLOG_MS = 50;
 
+  /** The larger a backlog's part, the more of a key's changes become one message. */
+  private static final long MOST_GATHERED_BYTES =
+      Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 24);
+
+  private static final long LONGEST_GATHERING_MS = 2_000;
+
   /** The view that is kept for cascades is renewed at least this often. */
   private static final long OLDEST_VIEW_MS = 5_000;
 
@@ -42,6 +48,8 @@ final class BinlogCuts {
   private final Map<String, TransactionId> followedAfter = new HashMap<>();
 
   private @Nullable Cut cut;
+  private Changes gathered = new Changes();
+  private long gatherUntilMs;
   private boolean tookWholeCut;
   private long lastStartedMs;
   private long wantedMark = 1;
@@ -109,6 +117,7 @@ final class BinlogCuts {
     tookWholeCut = false;
     if (cut == null && time.elapsedMs() >= nextCutMs) {
       cut = begin();
+      gatherUntilMs = time.elapsedMs() + LONGEST_GATHERING_MS;
     }
     Cut current = cut;
     if (current == null) {
@@ -116,7 +125,8 @@ final class BinlogCuts {
     }
     queue.awaitReadTo(current.high(), LONGEST_WAIT_FOR_BINLOG_MS);
     BinlogChangeQueue.CutPart part = queue.take(current.visible(), current.high());
-    Changes changes = changesOf(part.transactions());
+    Changes changes = gathered;
+    add(part.transactions(), changes);
     if (part.isLast()) {
       tookWholeCut = true;
       cascades.endCut(changes);
@@ -130,8 +140,12 @@ final class BinlogCuts {
         // What fills the queue was not yet visible, so only a later cut can take it.
         cut = null;
         wantedMark = Math.max(wantedMark, lastStartedMs + 1);
+      } else if (changes.bytes() < MOST_GATHERED_BYTES && time.elapsedMs() < gatherUntilMs) {
+        return null;
       }
     }
+    gathered = new Changes();
+    gatherUntilMs = time.elapsedMs() + LONGEST_GATHERING_MS;
     ServerText.decode(pool, changes);
     return new CutChanges(changes, part.position());
   }
@@ -172,8 +186,7 @@ final class BinlogCuts {
     nextCutMs = time.elapsedMs() + retryMs;
   }
 
-  private Changes changesOf(List<BinlogChangeQueue.QueuedTransaction> transactions) {
-    Changes changes = new Changes();
+  private void add(List<BinlogChangeQueue.QueuedTransaction> transactions, Changes changes) {
     for (BinlogChangeQueue.QueuedTransaction transaction : transactions) {
       for (LoggedChange change : transaction.changes()) {
         if (change instanceof LoggedChange.WatchedValues row) {
@@ -192,6 +205,5 @@ final class BinlogCuts {
         }
       }
     }
-    return changes;
   }
 }

@@ -31,8 +31,7 @@ record CommittedPosition(ViewConnection connection, ServerInfo server) implement
   private BinlogPosition read() {
     Map<String, String> status =
         connection.call(
-            "find the last commit",
-            open -> ServerInfo.status(open, "Binlog_snapshot_file", "Binlog_snapshot_position"));
+            "find the last commit", open -> ServerInfo.sessionStatusLike(open, "Binlog_snapshot%"));
     return new BinlogPosition(
         server.identity(),
         Objects.requireNonNull(status.get("Binlog_snapshot_file")),
