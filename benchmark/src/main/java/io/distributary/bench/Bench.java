@@ -69,7 +69,7 @@ public final class Bench implements Callable<Integer> {
     }
     if (!endToEnd.isValid()) {
       System.err.println(
-          "--rate, --steady-seconds, --idle-seconds and --idle-tables must be 1 or more.");
+          "--rate, --steady-seconds, --idle-seconds and the numbers of tables must be 1 or more.");
       return CommandLine.ExitCode.USAGE;
     }
     List<String> chosen =

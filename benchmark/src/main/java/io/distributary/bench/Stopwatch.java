@@ -3,10 +3,10 @@ package io.distributary.bench;
 import io.distributary.sandbox.Io;
 
 /** Wall-clock time. */
-final class Stopwatch {
+public final class Stopwatch {
   private Stopwatch() {}
 
-  static double seconds(Io.IoAction work) {
+  public static double seconds(Io.IoAction work) {
     long start = System.nanoTime();
     Io.run(work);
     return (System.nanoTime() - start) / 1e9;

@@ -12,13 +12,13 @@ import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 
 /** The worker's CPU time, its metrics, and the most heap that a collection has left in use. */
-final class WorkerMeter {
+public final class WorkerMeter {
   private final ConnectWorker worker;
   private final MBeanServerConnection jmx;
   private final MemoryMXBean memory;
   private final AtomicLong peakHeap = new AtomicLong();
 
-  WorkerMeter(ConnectWorker worker) {
+  public WorkerMeter(ConnectWorker worker) {
     this.worker = worker;
     this.jmx = Io.get(worker.connectJmx()::getMBeanServerConnection);
     this.memory = Io.get(() -> ManagementFactory.getPlatformMXBean(jmx, MemoryMXBean.class));
@@ -36,7 +36,7 @@ final class WorkerMeter {
     peakHeap.set(liveHeapBytes());
   }
 
-  long liveHeapBytes() {
+  public long liveHeapBytes() {
     memory.gc();
     return memory.getHeapMemoryUsage().getUsed();
   }

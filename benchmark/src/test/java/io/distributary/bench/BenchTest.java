@@ -90,7 +90,7 @@ class BenchTest {
     String output =
         new ExternalCommand(Project.ROOT.resolve("distributary"), "bench")
             .add("--records=10000", "--runs=1", "--warm-ups=0")
-            .add("--steady-seconds=2", "--idle-seconds=6", "--idle-tables=20")
+            .add("--steady-seconds=2", "--idle-seconds=6", "--idle-tables=20", "--many-tables=20")
             .run();
     assertThat(BenchCases.all().keySet()).allMatch(name -> output.contains("| " + name + " |"));
     assertThat(EndToEndCase.values()).allMatch(each -> output.contains("| " + each.title()));

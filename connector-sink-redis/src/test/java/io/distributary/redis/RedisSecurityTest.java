@@ -7,6 +7,7 @@ import io.distributary.sandbox.CertificateAuthority;
 import io.distributary.sandbox.Io;
 import io.distributary.sandbox.Ports;
 import io.distributary.sandbox.RedisServer;
+import io.distributary.sink.store.Store;
 import io.distributary.sink.testing.DatasetFeed;
 import io.distributary.sink.testing.SinkDriver;
 import io.distributary.sink.testing.Topic;
@@ -35,8 +36,8 @@ class RedisSecurityTest {
     words.set(2, sinks.name);
     words.addAll(List.of("resetpass", ">" + PASSWORD, "~" + sinks.name + ":*"));
     if (redis == SharedRedis.CLUSTER) {
-      assertThat(manual).contains("`+hmget +asking +cluster|slots`");
-      words.addAll(List.of("+hmget", "+asking", "+cluster|slots"));
+      assertThat(manual).contains("`+asking +cluster|slots`");
+      words.addAll(List.of("+asking", "+cluster|slots"));
       words.addAll(List.of("-mset", "-touch", "-select", "-watch", "-unwatch"));
     }
     words.addAll(List.of(changes));
@@ -51,6 +52,17 @@ class RedisSecurityTest {
     Map<String, String> refusals = RedisSinks.refusals(settings);
     assertThat(refusals).containsOnlyKeys(setting);
     assertThat(refusals.get(setting)).contains(cause).doesNotContain("s3cret");
+  }
+
+  @Test
+  void oneNodeReadsSeveralStatesWithoutHmget() {
+    Map<String, String> settings = user(SharedRedis.ONE_NODE, "-hmget");
+    assertThat(RedisSinks.refusals(settings)).isEmpty();
+    Store store = sinks.store(settings);
+    store.write(List.of(), sinks.step(0, 1));
+
+    assertThat(store.read(List.of("missing", sinks.name)))
+        .isEqualTo(Map.of(sinks.name, RedisSinks.state(1)));
   }
 
   @ParameterizedTest

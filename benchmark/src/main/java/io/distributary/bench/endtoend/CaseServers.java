@@ -63,7 +63,10 @@ final class CaseServers implements AutoCloseable {
   ConnectWorker worker(String role, Path... plugins) {
     // A compiler thread that ended would take its CPU time with it.
     ConnectWorker worker =
-        options.newWorker(stack, newName()).jvmOptions("-XX:-UseDynamicNumberOfCompilerThreads");
+        options
+            .newWorker(stack, newName())
+            .withJmx()
+            .jvmOptions("-XX:-UseDynamicNumberOfCompilerThreads");
     for (Path plugin : plugins) {
       worker.plugin(plugin);
     }

@@ -12,7 +12,8 @@ public enum EndToEndCase {
   STEADY,
   IDLE_MYSQL,
   IDLE_REDIS,
-  IDLE_ES;
+  IDLE_ES,
+  MANY_TABLES;
 
   public String title() {
     return "e2e-" + name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -26,11 +27,13 @@ public enum EndToEndCase {
         case BACKLOG -> new CatchUpBench(servers, scores, endToEnd).backlog();
         case FIRST_COPY -> new CatchUpBench(servers, scores, endToEnd).firstCopy();
         case STEADY -> new SteadyBench(servers, scores, endToEnd).run();
-        case IDLE_MYSQL -> new IdleBench(servers, scores, endToEnd).run(new IdleMySql(servers));
-        case IDLE_REDIS -> new IdleBench(servers, scores, endToEnd).run(new IdleRedis(servers));
+        case IDLE_MYSQL -> new IdleBench(servers, scores, endToEnd, new IdleMySql(servers)).run();
+        case IDLE_REDIS -> new IdleBench(servers, scores, endToEnd, new IdleRedis(servers)).run();
         case IDLE_ES ->
-            new IdleBench(servers, scores, endToEnd)
-                .run(new IdleElasticsearch(servers, endToEnd.idleTables));
+            new IdleBench(
+                    servers, scores, endToEnd, new IdleElasticsearch(servers, endToEnd.idleTables))
+                .run();
+        case MANY_TABLES -> new ManyTablesBench(servers, scores, endToEnd).run();
       };
     }
   }

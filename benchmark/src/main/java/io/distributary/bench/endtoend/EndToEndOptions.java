@@ -43,7 +43,12 @@ public final class EndToEndOptions {
   @Option(names = "--idle-tables", description = "Their tables (default: ${DEFAULT-VALUE}).")
   int idleTables = 1000;
 
+  @Option(
+      names = "--many-tables",
+      description = "The tables of e2e-many-tables (default: ${DEFAULT-VALUE}).")
+  int manyTables = 2000;
+
   public boolean isValid() {
-    return rate > 0 && steadySeconds > 0 && idleSeconds > 0 && idleTables > 0;
+    return rate > 0 && steadySeconds > 0 && idleSeconds > 0 && idleTables > 0 && manyTables > 0;
   }
 }

@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** A MariaDB target: its binlog and its statements. */
 final class IdleMySql implements IdleTarget {
-  private final MySqlServer server;
+  final MySqlServer server;
   private final MariaDbCounters counters;
 
   IdleMySql(CaseServers servers) {
