@@ -33,6 +33,7 @@ public final class Table {
   private final Map<String, Binder> binders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final PrimaryKey key;
   private final Table forDatasets;
+  private final boolean isForDatasets;
 
   Table(
       TableDescription description,
@@ -56,6 +57,7 @@ public final class Table {
     description
         .columns()
         .forEach(column -> binders.put(column.name(), Binder.of(column, forDataset)));
+    this.isForDatasets = forDataset;
     this.key = new PrimaryKey(description, forDataset);
     this.forDatasets =
         forDataset ? this : new Table(description, definition, mayHaveTriggers, referenced, true);
@@ -64,6 +66,10 @@ public final class Table {
   /** The same table, with binders that also take what only a lax source server stores. */
   public Table forDatasets() {
     return forDatasets;
+  }
+
+  public boolean isForDatasets() {
+    return isForDatasets;
   }
 
   public TableName name() {

@@ -17,6 +17,7 @@ final class ActionForms {
   /** What the server raises when an upsert meets another row: "BIGINT UNSIGNED out of range". */
   static final int WRONG_ROW = MysqlErrorNumbers.ER_DATA_OUT_OF_RANGE;
 
+  private static final String LAX_HINT = "/*+ SET_VAR(sql_mode='ALLOW_INVALID_DATES') */ ";
   private static final String ON_DUPLICATE = " ON DUPLICATE KEY UPDATE ";
 
   private ActionForms() {}
@@ -96,7 +97,10 @@ final class ActionForms {
   }
 
   private static String deleteFrom(Table table) {
-    return "DELETE FROM " + table.name().quoted() + " WHERE ";
+    // MySQL works out a row's virtual columns to delete it, which can fail for a lax source's row.
+    boolean lax =
+        table.isForDatasets() && table.description().columns().stream().anyMatch(Column::generated);
+    return "DELETE " + (lax ? LAX_HINT : "") + "FROM " + table.name().quoted() + " WHERE ";
   }
 
   private static StatementForm values(String verb, Table table, List<Column> columns, String tail) {

@@ -3,10 +3,13 @@ package io.distributary.source.kafka;
 import io.distributary.protocol.Limits;
 import io.distributary.source.config.SourceConfig;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.Callback;
@@ -35,6 +38,7 @@ public final class KafkaRecordSender implements RecordSender {
 
   private static final String CLIENT_ID = "client.id";
   private static final int LONGEST_BLOCK_MS = 10_000;
+  private static final int TOPICS_A_LOOK_UP = 32;
 
   // A poll of 500 such records unpacks to 16 MiB.
   private static final int LARGEST_COMPRESSED_VALUE = 32 * 1024;
@@ -74,6 +78,30 @@ public final class KafkaRecordSender implements RecordSender {
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
   public void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
     producerFor(record).send(record, callback);
+  }
+
+  /**
+   * The producer asks for one new topic at a time, and each answer costs it time for all the topics
+   * that it knows. Those that several threads wait for share a request.
+   */
+  @Override
+  public void lookUp(Collection<String> topics) throws InterruptedException {
+    ExecutorService threads =
+        Executors.newFixedThreadPool(TOPICS_A_LOOK_UP, KafkaRecordSender::daemon);
+    try {
+      // A failure comes again with the topic's first record.
+      var unused =
+          threads.invokeAll(
+              topics.stream()
+                  .map(
+                      topic ->
+                          Executors.callable((Runnable) () -> compressing.partitionsFor(topic)))
+                  .toList(),
+              LONGEST_BLOCK_MS,
+              TimeUnit.MILLISECONDS);
+    } finally {
+      threads.shutdownNow();
+    }
   }
 
   @Override
@@ -156,7 +184,7 @@ public final class KafkaRecordSender implements RecordSender {
    */
   private static void drain(KafkaProducer<byte[], byte[]> producer) {
     try {
-      CompletableFuture.runAsync(producer::flush, KafkaRecordSender::runInDaemon)
+      CompletableFuture.runAsync(producer::flush, flush -> daemon(flush).start())
           .get(LONGEST_BLOCK_MS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       throw new InterruptException(e);
@@ -168,10 +196,10 @@ public final class KafkaRecordSender implements RecordSender {
     }
   }
 
-  private static void runInDaemon(Runnable work) {
-    Thread thread = new Thread(work, "distributary-flush");
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "distributary-producer-wait");
     thread.setDaemon(true);
-    thread.start();
+    return thread;
   }
 
   private static KafkaProducer<byte[], byte[]> producerWith(Map<String, Object> settings) {

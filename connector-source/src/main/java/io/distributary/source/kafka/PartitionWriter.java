@@ -49,12 +49,7 @@ final class PartitionWriter implements Callback {
     return sent;
   }
 
-  void send(byte @Nullable [] key, byte[] value, Long timestamp, @Nullable List<Header> headers) {
-    keepBack(key, value, timestamp, headers);
-    sendKeptBack();
-  }
-
-  /** It counts as sent, and leaves with the next {@link #send} or {@link #sendKeptBack}. */
+  /** It counts as sent, and leaves with the next {@link #sendKeptBack}. */
   void keepBack(
       byte @Nullable [] key, byte[] value, Long timestamp, @Nullable List<Header> headers) {
     sent++;

@@ -1,6 +1,7 @@
 package io.distributary.source.kafka;
 
 import java.time.Duration;
+import java.util.Collection;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -10,6 +11,9 @@ public interface RecordSender {
   void send(ProducerRecord<byte[], byte[]> record, Callback callback);
 
   long maxRequestBytes();
+
+  /** Spares the first record to each of these topics the wait for a look at it. */
+  default void lookUp(Collection<String> topics) throws InterruptedException {}
 
   /**
    * From now on, puts no records together that a topic with this limit would refuse. Returns

@@ -2,6 +2,7 @@ package io.distributary.source.kafka;
 
 import io.distributary.base.UnavailableException;
 import io.distributary.source.config.SourceConfig;
+import java.util.Collection;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -41,6 +42,11 @@ public final class TaskProducer {
 
   public boolean hasRoom() {
     return unacknowledgedBytes.get() < WINDOW_BYTES;
+  }
+
+  /** See {@link RecordSender#lookUp}. */
+  public void lookUp(Collection<String> topics) throws InterruptedException {
+    sender.lookUp(topics);
   }
 
   long maxRequestBytes() {

@@ -42,6 +42,7 @@ public final class TopicWriter implements Deliveries {
   private MessageLimits limits;
   private long lastTs;
   private long lastServedWait;
+  private boolean keepsBack;
 
   /** Of the dataset as a whole. Its schema is broadcast before any row is read. */
   private @Nullable Location location;
@@ -160,6 +161,16 @@ public final class TopicWriter implements Deliveries {
       }
       sendWithoutKey(partition, encoded, afterSeq, headers);
     }
+  }
+
+  /** Messages that name no row wait from now on, until {@link #sendKeptBack}. */
+  public void keepBack() {
+    keepsBack = true;
+  }
+
+  public void sendKeptBack() {
+    keepsBack = false;
+    Arrays.stream(partitions).forEach(PartitionWriter::sendKeptBack);
   }
 
   /** As in the last {@link #sendHeartbeat}. */
@@ -306,7 +317,10 @@ public final class TopicWriter implements Deliveries {
       PartitionWriter partition, byte[] message, byte[] afterSeq, List<Header> more) {
     List<Header> headers = new ArrayList<>(List.of(new TextHeader(SOURCE_HEADER, source)));
     headers.addAll(more);
-    partition.send(null, withOrigin(partition, message, afterSeq), time.nowMs(), headers);
+    partition.keepBack(null, withOrigin(partition, message, afterSeq), time.nowMs(), headers);
+    if (!keepsBack) {
+      partition.sendKeptBack();
+    }
   }
 
   private byte[] withOrigin(PartitionWriter partition, byte[] message, byte[] afterSeq) {

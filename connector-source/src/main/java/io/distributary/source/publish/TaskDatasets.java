@@ -80,9 +80,13 @@ final class TaskDatasets {
   void start() {
     Map<String, @Nullable String> positions = new HashMap<>();
     for (DatasetPublisher dataset : all()) {
+      // Each request costs Kafka's clients time for all their partitions, so the schemas go
+      // together.
+      dataset.writer().keepBack();
       dataset.recheckIfDue();
       positions.put(dataset.name(), dataset.progress().position());
     }
+    all().forEach(dataset -> dataset.writer().sendKeptBack());
     capture.start(positions, layouts());
     lostCommits().start(all());
     started = true;

@@ -86,6 +86,7 @@ final class TopicTakeover {
         new TopicIdentities(config, means.serverIdentity(), rows, metadata.otherConnectorsRows())
             .grant(List.copyOf(candidates), topics, means.clients().topicReader(), this::refuse));
     growSmallTopics();
+    means.producer().lookUp(candidates.stream().map(its -> topicOf(its).name()).toList());
     sendClaims(triesWriting);
     return new TakeoverResult(
         candidates.stream().map(this::tie).toList(),

@@ -104,6 +104,19 @@ class CopyDefinitionTest {
   }
 
   @Test
+  void aRowWhoseVirtualColumnFailsInAStrictSessionIsChangedAndDeleted() {
+    source.run(
+        "CREATE TABLE t (id INT PRIMARY KEY, word VARCHAR(9), share INT AS (100 DIV word) VIRTUAL)",
+        "INSERT INTO t (id, word) VALUES (1, 'abc'), (2, '0'), (3, 'x'), (4, '5')");
+    start(s.source("t"), "t");
+    awaitExact("t");
+
+    source.run("DELETE FROM t WHERE id < 3", "UPDATE t SET word = '2' WHERE id = 3");
+    awaitExact("t");
+    assertThat(copy.lines("SELECT id, share FROM t ORDER BY id")).containsExactly("3|50", "4|20");
+  }
+
+  @Test
   void membersThatChangeTheirCaseAreFollowedAlsoInATableMadeByHand() {
     String columns = " (id INT PRIMARY KEY, state ENUM('new','paid'))";
     source.run("CREATE TABLE t" + columns, "CREATE TABLE mine" + columns);

@@ -36,6 +36,9 @@ final class SqlSession implements AutoCloseable {
       execute(sql);
       return true;
     } catch (SQLException refused) {
+      if (String.valueOf(refused.getSQLState()).startsWith("08")) {
+        throw new IllegalStateException("The server went away in " + sql, refused);
+      }
       return false;
     }
   }
