@@ -109,6 +109,8 @@ public final class MySqlPool implements AutoCloseable {
     // Without TLS, caching_sha2_password needs the server's key.
     options.putIfAbsent("allowPublicKeyRetrieval", "true");
     options.put("useServerPrepStmts", "false");
+    // Otherwise the driver asks MySQL before each write whether the session is read-only.
+    options.put("useLocalSessionState", "true");
     options.put("connectTimeout", Long.toString(timeoutMs));
     options.put("socketTimeout", Long.toString(timeoutMs));
     options.merge("sessionVariables", SESSION, (theirs, ours) -> theirs + "," + ours);

@@ -1,5 +1,6 @@
 package io.distributary.jdbc;
 
+import com.mysql.cj.exceptions.CJCommunicationsException;
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import com.mysql.cj.exceptions.SSLParamsException;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
@@ -70,7 +71,7 @@ public record SqlFailure(Kind kind, int code, String message) {
       String advice = "the cluster's pxc_strict_mode forbids this (error %d: %s)";
       return new SqlFailure(Kind.FATAL, code, advice.formatted(code, e.getMessage()));
     }
-    if (code <= 0 && (state.startsWith(CONNECTION_STATES) || isTimeout(e))) {
+    if (code <= 0 && (isOfConnection(e) || isTimeout(e))) {
       return ofConnection(e);
     }
     String what = "error " + code + ", SQLSTATE " + state + ", " + e.getClass().getSimpleName();
@@ -117,6 +118,15 @@ public record SqlFailure(Kind kind, int code, String message) {
   private static boolean isStrictClusterRule(SQLException e) {
     return e.getErrorCode() == MysqlErrorNumbers.ER_UNKNOWN_ERROR
         && String.valueOf(e.getMessage()).startsWith(STRICT_CLUSTER);
+  }
+
+  /** The driver wraps the failures of its own queries in an exception with a general state. */
+  private static boolean isOfConnection(Throwable e) {
+    boolean says =
+        e instanceof CJCommunicationsException
+            || (e instanceof SQLException sql
+                && String.valueOf(sql.getSQLState()).startsWith(CONNECTION_STATES));
+    return says || (e.getCause() != null && isOfConnection(e.getCause()));
   }
 
   private static boolean isTimeout(SQLException e) {

@@ -239,4 +239,14 @@ class ReadingTest {
     Sql.execute(connection, "INSERT INTO " + name.quoted() + " VALUES " + rows);
     return TableCatalog.describe(connection, name).orElseThrow();
   }
+
+  @Test
+  void aLostConnectionIsAnOutageAlsoWhereTheDriverWrapsIt() {
+    SQLException lost = new SQLException("Communications link failure", "08S01");
+
+    assertThat(SqlFailure.of(new SQLException("Could not retrieve a status", "S1000", lost)).kind())
+        .isEqualTo(SqlFailure.Kind.TRANSIENT);
+    assertThat(SqlFailure.of(new SQLException("Some mistake", "S1000")).kind())
+        .isEqualTo(SqlFailure.Kind.FATAL);
+  }
 }

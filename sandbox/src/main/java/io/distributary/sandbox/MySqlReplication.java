@@ -42,7 +42,7 @@ public final class MySqlReplication {
               .formatted(channel, login, server.hasGtids() ? "slave_pos" : "no"));
     } else {
       server.execute(
-          "CHANGE REPLICATION SOURCE TO %s, GET_SOURCE_PUBLIC_KEY=1, SOURCE_AUTO_POSITION=%s FOR CHANNEL '%s'"
+          "CHANGE REPLICATION SOURCE TO %s, GET_SOURCE_PUBLIC_KEY=1, SOURCE_RETRY_COUNT=1000, SOURCE_AUTO_POSITION=%s FOR CHANNEL '%s'"
               .formatted(login, server.hasGtids() ? 1 : 0, channel));
     }
     resume();

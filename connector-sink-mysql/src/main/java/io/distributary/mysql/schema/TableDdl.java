@@ -53,6 +53,11 @@ final class TableDdl {
       throws SQLException {
     if (!clauses.isEmpty()) {
       String sql = "ALTER TABLE " + name.quoted() + " " + String.join(", ", clauses);
+      // In place, MySQL 9.6 crashes on reporting a duplicate in a key with a TIMESTAMP.
+      if (!connection.server().mariaDb()
+          && clauses.stream().anyMatch(its -> its.startsWith("DROP PRIMARY KEY"))) {
+        sql += ", ALGORITHM=COPY";
+      }
       log.info("Running {}", sql);
       connection.execute(prefix(connection, anyWidth) + sql);
     }

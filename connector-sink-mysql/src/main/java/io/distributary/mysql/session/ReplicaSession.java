@@ -60,8 +60,7 @@ public final class ReplicaSession implements AutoCloseable {
         "useAffectedRows", "false",
         "cachePrepStmts", "false",
         "jdbcCompliantTruncation", "false",
-        "processEscapeCodesForPrepStmts", "false",
-        "useLocalSessionState", "true");
+        "processEscapeCodesForPrepStmts", "false");
   }
 
   /** The database that the URL names. */

@@ -117,6 +117,26 @@ class CopyDefinitionTest {
   }
 
   @Test
+  void aNewTimestampKeyThatStaleRowsRepeatIsFollowed() {
+    source.run("CREATE TABLE t (id INT PRIMARY KEY, at TIMESTAMP(3) NOT NULL)");
+    for (int id = 0; id < 20; id++) {
+      source.run(
+          "INSERT INTO t VALUES (%d, '%s')"
+              .formatted(id, id < 10 ? "0000-00-00" : "2025-03-0" + (1 + id % 3)));
+    }
+    start(s.source("t"), "t");
+    awaitExact("t");
+
+    s.connect().stop(s.name("source"));
+    source.run(
+        "DELETE FROM t WHERE id NOT IN (0, 10, 11)",
+        "ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (at)");
+    s.connect().resume(s.name("source"));
+    awaitExact("t");
+    assertThat(copy.lines("SELECT id FROM t ORDER BY id")).containsExactly("0", "10", "11");
+  }
+
+  @Test
   void membersThatChangeTheirCaseAreFollowedAlsoInATableMadeByHand() {
     String columns = " (id INT PRIMARY KEY, state ENUM('new','paid'))";
     source.run("CREATE TABLE t" + columns, "CREATE TABLE mine" + columns);

@@ -184,7 +184,7 @@ final class DrawnTable {
       case 11 ->
           one.type().matches("float|double|enum")
               ? index()
-              : "DROP PRIMARY KEY, ADD PRIMARY KEY (" + one.quoted() + ")";
+              : "DROP PRIMARY KEY, ADD PRIMARY KEY (" + one.quoted() + ")" + algorithmFor(one);
       default -> index();
     };
   }
@@ -231,10 +231,15 @@ final class DrawnTable {
       case 0 -> "ADD FULLTEXT" + named + first.quoted() + ")";
       case 1 -> "ADD" + named + "(LENGTH(" + first.quoted() + ")))";
       // On a long column, MariaDB would index a hash.
-      case 2 -> "ADD UNIQUE" + named + part(first) + ")";
+      case 2 -> "ADD UNIQUE" + named + part(first) + ")" + algorithmFor(first);
       case 3 -> "ADD" + named + part(first) + " DESC," + part(values.pick(columns)) + ")";
       default -> "ADD" + named + part(first) + ")";
     };
+  }
+
+  /** In place, MySQL 9.6 crashes on reporting a duplicate TIMESTAMP. */
+  private String algorithmFor(CatalogColumn unique) {
+    return !source.isMariaDb() && unique.type().equals("timestamp") ? ", ALGORITHM=COPY" : "";
   }
 
   private String part(CatalogColumn column) {
