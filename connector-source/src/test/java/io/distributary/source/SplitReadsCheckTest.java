@@ -17,8 +17,7 @@ class SplitReadsCheckTest {
         Connection replica = other.connect("information_schema")) {
       InvocationHandler router =
           (proxy, method, arguments) -> {
-            boolean plainRead =
-                method.getName().equals("prepareStatement") && primary.getAutoCommit();
+            boolean plainRead = method.getName().endsWith("Statement") && primary.getAutoCommit();
             return method.invoke(plainRead ? replica : primary, arguments);
           };
       Connection split =

@@ -20,6 +20,10 @@ final class CopyComparison implements AutoCloseable {
   /** U+F0080 to U+F00FF, as the hex digits of UTF-8. */
   private static final String HIGH_BYTES_SUBSTITUTE = "F3B08[23]..";
 
+  /** MySQL's catalog does not show an expression that SET DEFAULT gave a NOT NULL column. */
+  private static final String MAY_HIDE_DEFAULT =
+      "(EXTRA LIKE '%DEFAULT_GENERATED%' AND IS_NULLABLE='NO' AND COLUMN_DEFAULT NOT LIKE 'CURRENT%')";
+
   private final SqlSession source;
   private final SqlSession copy;
   private final boolean sameKind;
@@ -55,7 +59,9 @@ final class CopyComparison implements AutoCloseable {
         "SELECT COLUMN_NAME, IS_NULLABLE"
             + (sameKind
                 ? ", COLUMN_TYPE, COLLATION_NAME, EXTRA LIKE '%INVISIBLE%',"
-                    + " IF(COLUMN_DEFAULT LIKE '''0000-00-00%', NULL, NULLIF(COLUMN_DEFAULT,'NULL')),"
+                    + " IF(COLUMN_DEFAULT LIKE '''0000-00-00%' OR "
+                    + MAY_HIDE_DEFAULT
+                    + ", NULL, NULLIF(COLUMN_DEFAULT,'NULL')),"
                     + " IF(EXTRA LIKE '%VIRTUAL%' AND COLUMN_KEY<>'PRI', GENERATION_EXPRESSION, '')"
                 : "")
             + " FROM information_schema.COLUMNS"
