@@ -50,6 +50,24 @@ class CascadesTest {
     }
   }
 
+  @Test
+  void aGrandparentThatIsRenumberedAndDeletedInOneCutTakesItsRowsAlong() {
+    topMiddleAndT("");
+    ModelReplica replica = f.startAndReplicate();
+    f.sql("BEGIN", "UPDATE top SET id=7 WHERE id=1", "DELETE FROM top WHERE id=7", "COMMIT");
+    f.awaitEqual(replica);
+    f.requireNoDoubt(replica);
+  }
+
+  @Test
+  void aGrandparentThatAnUnwatchedTableRenumbersJustBeforeItsDeleteTakesItsRowsAlong() {
+    f.sql("CREATE TABLE codes (id INT PRIMARY KEY)", "INSERT INTO codes VALUES (1), (2)");
+    topMiddleAndT(", FOREIGN KEY (id) REFERENCES codes (id) ON UPDATE CASCADE");
+    ModelReplica replica = f.startAndReplicate();
+    f.sql("BEGIN", "UPDATE codes SET id=7 WHERE id=1", "DELETE FROM top WHERE id=7", "COMMIT");
+    f.awaitEqual(replica);
+  }
+
   /** MySQL 9.6 keeps the cascade of a change that it then ignores. */
   @ParameterizedTest
   @CsvSource(
@@ -235,6 +253,21 @@ class CascadesTest {
                 blank.group().equals("#")
                     ? "" + random.nextInt(8)
                     : "'" + "aAbBcCéEdf".charAt(random.nextInt(10)) + "'");
+  }
+
+  /** A new key in top changes nothing that t shows. */
+  private void topMiddleAndT(String moreOfTop) {
+    f.sql(
+        "CREATE TABLE top (id INT PRIMARY KEY" + moreOfTop + ")",
+        "CREATE TABLE middle (id INT PRIMARY KEY, top INT, FOREIGN KEY (top) REFERENCES top (id)"
+            + CASCADE
+            + ")",
+        "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES middle (id)"
+            + CASCADE
+            + ")",
+        "INSERT INTO top VALUES (1), (2)",
+        "INSERT INTO middle VALUES (1,1), (2,2)",
+        "INSERT INTO t VALUES (1,1), (2,2)");
   }
 
   private void threeLevels(String column) {

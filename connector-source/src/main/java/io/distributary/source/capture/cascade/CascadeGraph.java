@@ -5,7 +5,10 @@ import io.distributary.jdbc.TableDescription;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.dataset.DatasetLayout;
 import io.distributary.source.dataset.WatchedColumns;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -19,6 +22,7 @@ public final class CascadeGraph {
   private final ServerInfo server;
   private final Map<TableName, LinkedTable> tables = new HashMap<>();
   private final Map<LinkName, CascadeLink> links = new HashMap<>();
+  private final Map<LinkedTable, List<TableDescription.ForeignKey>> foreignKeys = new HashMap<>();
   private final Map<String, String> fingerprints = new HashMap<>();
 
   private record LinkName(LinkedTable child, TableDescription.ForeignKey key) {}
@@ -32,6 +36,9 @@ public final class CascadeGraph {
             add(dataset, layout);
           }
         });
+    links.forEach(
+        (name, link) ->
+            link.changesUnseen = changeUnseen(name.child(), name.key().columns(), new HashSet<>()));
     tables.values().forEach(LinkedTable::decideOnNewRows);
   }
 
@@ -54,6 +61,7 @@ public final class CascadeGraph {
     for (WatchedColumns watch : layout.watches()) {
       LinkedTable table = tableOf(watch);
       table.datasets.add(dataset);
+      foreignKeys.put(table, watch.table().foreignKeys());
       if (!watch.isOnParent()) {
         table.readers.add(
             new LinkedTable.ReadingDataset(dataset, watch, table.track(watch.columns())));
@@ -95,9 +103,29 @@ public final class CascadeGraph {
             });
     if (onDelete) {
       link.onDelete = sets ? CascadeLink.ChildFate.NULLED : CascadeLink.ChildFate.DELETED;
-    } else {
-      link.onUpdate = sets ? CascadeLink.ChildFate.NULLED : CascadeLink.ChildFate.UPDATED;
+    } else if (sets) {
+      link.onUpdate = CascadeLink.ChildFate.NULLED;
     }
+    // Even if no dataset shows it, a parent's new key decides which rows its delete then reaches.
+    if (key.onUpdate().equals("CASCADE")) {
+      link.onUpdate = CascadeLink.ChildFate.UPDATED;
+    }
+  }
+
+  /** Whether an update can cascade to these columns from a table whose events are not replayed. */
+  private boolean changeUnseen(LinkedTable table, List<String> columns, Set<LinkName> followed) {
+    for (TableDescription.ForeignKey key : foreignKeys.getOrDefault(table, List.of())) {
+      LinkName name = new LinkName(table, key);
+      if (key.onUpdate().equals("CASCADE")
+          && !Collections.disjoint(key.columns(), columns)
+          && followed.add(name)) {
+        CascadeLink link = links.get(name);
+        if (link == null || changeUnseen(link.parent, key.parentColumns(), followed)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private LinkedTable tableOf(WatchedColumns watch) {

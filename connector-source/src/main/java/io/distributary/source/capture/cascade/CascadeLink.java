@@ -23,6 +23,9 @@ final class CascadeLink {
   ChildFate onDelete = ChildFate.UNTOUCHED;
   ChildFate onUpdate = ChildFate.UNTOUCHED;
 
+  /** Whether the children's values can change with no event, so that a view need not find them. */
+  boolean changesUnseen;
+
   CascadeLink(
       LinkedTable parent, List<Column> referenced, LinkedTable child, List<Column> referring) {
     this.parent = parent;

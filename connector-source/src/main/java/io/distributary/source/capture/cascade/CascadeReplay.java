@@ -113,7 +113,10 @@ final class CascadeReplay {
         || (after != null && old.equals(after.at(link.parentPositions)))) {
       return List.of();
     }
-    if (!RowValues.areKnown(old) || !link.isComparable() || steps > MOST_STEPS) {
+    if (!RowValues.areKnown(old)
+        || !link.isComparable()
+        || link.changesUnseen
+        || steps > MOST_STEPS) {
       failed.add(link.child);
       return List.of();
     }
