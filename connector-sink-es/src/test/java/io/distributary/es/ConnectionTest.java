@@ -77,7 +77,7 @@ class ConnectionTest {
   void keepsAProxysPath() {
     List<Relay.Request> seen = answerAsAnEmptyCluster();
     assertThat(validate(server.url() + "/search/", null)).isEmpty();
-    assertThat(seen.get(0).path()).isEqualTo("/search/_mget");
+    assertThat(seen.get(0).path()).isEqualTo("/search/distributary-state/_mget");
   }
 
   private List<Relay.Request> answerAsAnEmptyCluster() {

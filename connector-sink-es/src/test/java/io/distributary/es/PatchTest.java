@@ -28,7 +28,7 @@ class PatchTest extends StoreFixture {
           String asks = "_source_exclude_vectors=false";
           Relay.Answer answer = request.withPath(request.path().replace("?" + asks, "")).forward();
           String body = answer.body().replaceAll("(index.version.created\":\")\\d+", "$19039001");
-          if (request.path().startsWith("/_mget")) {
+          if (request.path().contains("/_mget")) {
             body =
                 request.path().contains(asks)
                     ? body.replace(
