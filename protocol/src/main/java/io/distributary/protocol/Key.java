@@ -42,15 +42,15 @@ public final class Key {
 
   private static String joinedParts(Row columns) {
     List<String> names = columns.names();
-    // A key has few columns, so counting is cheaper than sorting boxed positions.
+    // A key has few columns, so inserting each is cheaper than sorting boxed positions.
     int[] order = new int[names.size()];
-    for (int at = 0; at < order.length; at++) {
-      int before = 0;
-      for (int other = 0; other < order.length; other++) {
-        int sign = other == at ? 0 : COLUMN_ORDER.compare(names.get(other), names.get(at));
-        before += sign < 0 || (sign == 0 && other < at) ? 1 : 0;
+    for (int at = 1; at < order.length; at++) {
+      int place = at;
+      while (place > 0 && COLUMN_ORDER.compare(names.get(order[place - 1]), names.get(at)) > 0) {
+        order[place] = order[place - 1];
+        place--;
       }
-      order[before] = at;
+      order[place] = at;
     }
     StringBuilder text = new StringBuilder(32);
     for (int at = 0; at < order.length; at++) {

@@ -13,7 +13,7 @@ public final class RedisErrors {
   static final String MISCONF = "MISCONF";
   public static final String MOVED = "MOVED";
   static final String NOAUTH = "NOAUTH";
-  static final String NOPERM = "NOPERM";
+  public static final String NOPERM = "NOPERM";
   static final String NOREPLICAS = "NOREPLICAS";
   static final String NOSCRIPT = "NOSCRIPT";
   static final String OOM = "OOM";

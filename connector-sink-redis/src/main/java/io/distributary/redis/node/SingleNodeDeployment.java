@@ -193,7 +193,8 @@ public final class SingleNodeDeployment implements RedisDeployment {
   /** On one node the sink's user need not be allowed HMGET. */
   private boolean mayReadWide() {
     if (mayReadWide == null) {
-      mayReadWide = !Replies.isError(connection.attempt(new RedisCommand(HMGET, STATE, "")));
+      Object reply = connection.attempt(new RedisCommand(HMGET, STATE, ""));
+      mayReadWide = !Replies.code(reply).equals(RedisErrors.NOPERM);
     }
     return mayReadWide;
   }

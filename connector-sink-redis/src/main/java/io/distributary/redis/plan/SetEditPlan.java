@@ -31,7 +31,7 @@ final class SetEditPlan {
 
   private final int db;
   private final Map<String, KeyEdits> byKey;
-  private final List<String> keys = new ArrayList<>();
+  private final List<byte[]> keys = new ArrayList<>();
   private final List<KeyChange> changes = new ArrayList<>();
 
   private SetEditPlan(int db, int writes) {
@@ -107,7 +107,7 @@ final class SetEditPlan {
 
   private KeyEdits begin(String name) {
     KeyEdits edits = new KeyEdits(name);
-    keys.add(name);
+    keys.add(edits.key);
     changes.add(
         new KeyChange.MemberEdits(
             new Guarded(db, edits.key, SET_OR_NOTHING, edits.commands, List.of())));

@@ -1,6 +1,5 @@
 package io.distributary.redis.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static redis.clients.jedis.Protocol.Command.SDIFF;
 
 import io.distributary.redis.client.Keyspace;
@@ -8,9 +7,8 @@ import io.distributary.redis.client.RedisCommand;
 import io.distributary.redis.client.Replies;
 import io.distributary.redis.layout.KeyNames;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out whether keys are sets or missing, as they must be for their members to be edited.
@@ -21,30 +19,26 @@ import java.util.Set;
  */
 final class SetKeyCheck {
   private static final int LARGE_BATCH_KEYS = 1_000;
-  private static final long BYTES_A_KEY = 100;
-  private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 64;
+  private static final int SLOT_BITS = 18;
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private final Keyspace redis;
-  private Set<String> checked = new HashSet<>();
-  private long bytes;
-  private int checkedDb;
+
+  /**
+   * The hashes of checked keys, each in the slot that its high bits name. A set of the keys would
+   * cost as much as the look-ups. A key that has lost its slot is checked again.
+   */
+  private long @Nullable [] checked;
 
   SetKeyCheck(Keyspace redis) {
     this.redis = redis;
   }
 
-  boolean passes(int db, List<String> keys) {
-    if (db != checkedDb || keys.size() < LARGE_BATCH_KEYS || bytes > MOST_BYTES) {
+  boolean passes(int db, List<byte[]> keys) {
+    if (keys.size() < LARGE_BATCH_KEYS) {
       forget();
-      checkedDb = db;
     }
-    List<byte[]> unchecked = new ArrayList<>();
-    for (String key : keys) {
-      if (checked.add(key)) {
-        bytes += BYTES_A_KEY + key.length();
-        unchecked.add(key.getBytes(UTF_8));
-      }
-    }
+    List<byte[]> unchecked = keys.size() < LARGE_BATCH_KEYS ? keys : remember(db, keys);
     // Far cheaper than a TYPE for each: the difference from a missing set is empty at once, but
     // Redis checks every key's type first.
     return redis.ask(db, RedisCommand.wide(SDIFF, List.of(KeyNames.nothing()), unchecked)).stream()
@@ -53,7 +47,25 @@ final class SetKeyCheck {
 
   /** For when a key has failed the check, or may have got another type. */
   void forget() {
-    checked = new HashSet<>();
-    bytes = 0;
+    checked = null;
+  }
+
+  /** Returns those that were not remembered. */
+  private List<byte[]> remember(int db, List<byte[]> keys) {
+    long[] slots = checked == null ? new long[1 << SLOT_BITS] : checked;
+    checked = slots;
+    List<byte[]> fresh = new ArrayList<>();
+    for (byte[] key : keys) {
+      long hash = (db + 1L) * GOLDEN_RATIO;
+      for (byte next : key) {
+        hash = (hash ^ (hash >>> 29) ^ next) * GOLDEN_RATIO;
+      }
+      int slot = (int) (hash >>> (Long.SIZE - SLOT_BITS));
+      if (slots[slot] != hash) {
+        slots[slot] = hash;
+        fresh.add(key);
+      }
+    }
+    return fresh;
   }
 }
