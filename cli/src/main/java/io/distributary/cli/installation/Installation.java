@@ -80,7 +80,7 @@ public final class Installation {
             .findFirst()
             .orElseThrow(() -> giveUp.apply(name + " is deleted"));
     if (!found.run().mayRun()) {
-      throw giveUp.apply(name + " is " + found.run().state());
+      throw giveUp.apply(name + " is " + found.run().state() + "; see `distributary status`");
     }
     return found;
   }

@@ -33,7 +33,6 @@ public final class Table {
   private final Map<String, Binder> binders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final PrimaryKey key;
   private final Table forDatasets;
-  private final boolean isForDatasets;
 
   Table(
       TableDescription description,
@@ -57,7 +56,6 @@ public final class Table {
     description
         .columns()
         .forEach(column -> binders.put(column.name(), Binder.of(column, forDataset)));
-    this.isForDatasets = forDataset;
     this.key = new PrimaryKey(description, forDataset);
     this.forDatasets =
         forDataset ? this : new Table(description, definition, mayHaveTriggers, referenced, true);
@@ -69,7 +67,7 @@ public final class Table {
   }
 
   public boolean isForDatasets() {
-    return isForDatasets;
+    return forDatasets == this;
   }
 
   public TableName name() {
