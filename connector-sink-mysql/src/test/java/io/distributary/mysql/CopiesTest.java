@@ -233,6 +233,22 @@ class CopiesTest {
   }
 
   @Test
+  void asciiWithHighBytesKeepsThemInAUnicodeColumn() {
+    replica.dataset = new Dataset("t", 2, "");
+    follow(schemaOf("id INT PRIMARY KEY, s VARCHAR(2) CHARACTER SET utf8mb4"), 0, 1);
+    Entity.TableSchema ascii = schemaOf("id INT PRIMARY KEY, s VARCHAR(2) CHARACTER SET ascii");
+    follow(ascii, 0);
+    String row =
+        "{'origin':{'dataset':'t','epoch':1,'seq':0},"
+            + "'meta':{'exact':{'s':{'charset':'ascii','bytes':'Yek='}}},"
+            + put("'id':1", "'s':'a?'").substring(1);
+    replica.apply(row);
+    follow(ascii, 1);
+    assertThat(replica.select("HEX(s)", "t")).containsExactly("61F3B083A9");
+    assertThat(replica.store.differing(replica.writes(row))).isEmpty();
+  }
+
+  @Test
   void aCollationThatTheServerLacksBecomesTheNearest() {
     Map<String, String> nearest =
         MYSQL.isMariaDb()

@@ -141,6 +141,15 @@ public final class LossyCharset {
     return new Shown(shown.toString().getBytes(UTF_8), false);
   }
 
+  /** As {@link #spell} spells MariaDB's ascii, for a server whose own has no byte above 127. */
+  public static String spellAscii(byte[] stored) {
+    StringBuilder text = new StringBuilder(stored.length);
+    for (byte code : stored) {
+      text.appendCodePoint(code < 0 ? FIRST_SUBSTITUTE + (code & 0xFF) : code);
+    }
+    return text.toString();
+  }
+
   /** Whether a key's text has a character that stands for a code. */
   public static boolean hasSubstitute(String spelled) {
     // Substitutes take two chars, and text without such pairs is counted in no time.

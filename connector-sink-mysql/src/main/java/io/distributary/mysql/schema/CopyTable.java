@@ -191,14 +191,14 @@ final class CopyTable {
   }
 
   /**
-   * A key that holds a {@link io.distributary.jdbc.LossyCharset}'s substitutes as Unicode stays in
-   * Unicode, since the server would convert them to question marks.
+   * A column that holds a {@link io.distributary.jdbc.LossyCharset}'s substitutes as Unicode stays
+   * in Unicode, since the server would convert them to question marks.
    */
   private List<ColumnShape> keepingSubstitutes(List<ColumnShape> wanted) throws SQLException {
     List<ColumnShape> columns = new ArrayList<>();
     for (ColumnShape column : wanted) {
-      ColumnShape have =
-          source.isInKey(column.name()) ? present().column(column.name()).orElse(null) : null;
+      boolean takesSubstitutes = source.isInKey(column.name()) || column.charset().equals("ascii");
+      ColumnShape have = takesSubstitutes ? present().column(column.name()).orElse(null) : null;
       boolean leavesUnicode =
           have != null
               && column.family() == Family.TEXT

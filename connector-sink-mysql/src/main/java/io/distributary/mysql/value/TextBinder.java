@@ -51,13 +51,20 @@ final class TextBinder extends Binder {
       return 0L;
     }
     Object nearest = stored(value);
-    if (column.lossyCharset() == null
-        || !ExactValues.textOf(entry, ExactValues.CHARSET).equals(column.charset())) {
-      return nearest;
+    String charset = ExactValues.textOf(entry, ExactValues.CHARSET);
+    if (column.lossyCharset() != null && charset.equals(column.charset())) {
+      return StoredText.of(column, bytesOf(entry));
     }
+    boolean widened =
+        charset.equals("ascii")
+            && column.type().family() == Family.TEXT
+            && "utf8mb4".equals(column.charset());
+    return widened ? fitting(LossyCharset.spellAscii(bytesOf(entry)).getBytes(UTF_8)) : nearest;
+  }
+
+  private byte[] bytesOf(Value entry) {
     try {
-      return StoredText.of(
-          column, Base64.getDecoder().decode(ExactValues.textOf(entry, ExactValues.BYTES)));
+      return Base64.getDecoder().decode(ExactValues.textOf(entry, ExactValues.BYTES));
     } catch (IllegalArgumentException quotesTheValue) {
       throw refusal("has bytes in meta.exact that are not base64");
     }

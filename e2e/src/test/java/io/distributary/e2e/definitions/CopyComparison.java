@@ -1,5 +1,6 @@
 package io.distributary.e2e.definitions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,9 +8,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.distributary.e2e.definitions.CatalogColumn.Kind;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Compares tables with their MySQL copies: rows, definitions and the answers to queries. */
 final class CopyComparison implements AutoCloseable {
@@ -18,7 +21,7 @@ final class CopyComparison implements AutoCloseable {
       Set.of(Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.TEXT, Kind.MEMBERS, Kind.BYTES);
 
   /** U+F0080 to U+F00FF, as the hex digits of UTF-8. */
-  private static final String HIGH_BYTES_SUBSTITUTE = "F3B08[23]..";
+  private static final Pattern SUBSTITUTE = Pattern.compile("F3B08[23][89AB][0-9A-F]");
 
   /** MySQL's catalog does not show an expression that SET DEFAULT gave a NOT NULL column. */
   private static final String MAY_HIDE_DEFAULT =
@@ -93,7 +96,7 @@ final class CopyComparison implements AutoCloseable {
     int withRows = 0;
     for (int i = 0; i < queries && !columns.isEmpty(); i++) {
       CatalogColumn column = values.pick(columns);
-      String shown = column.stored(false);
+      String shown = column.stored(isWidened(column));
       String from = "SELECT " + shown + " AS v FROM " + table;
       String value = values.plain(column.kind());
       List<CatalogColumn> alike = others.stream().filter(its -> joins(column, its)).toList();
@@ -101,7 +104,7 @@ final class CopyComparison implements AutoCloseable {
       boolean avoidsIndex = !sameKind && column.type().equals("enum");
       String compared = avoidsIndex ? "CONCAT(" + column.quoted() + ")" : column.quoted();
       String query =
-          switch (random.nextInt(4)) {
+          switch (random.nextInt(equatesHighBytes(table, column) ? 2 : 4)) {
             case 0 -> from + " WHERE " + compared + "=" + value + " ORDER BY v";
             case 1 ->
                 "%s WHERE CONCAT(%s) LIKE %s ORDER BY v"
@@ -117,7 +120,7 @@ final class CopyComparison implements AutoCloseable {
                         .formatted(table, other, column.quoted(), values.pick(alike).quoted());
           };
       String expected = source.answer(query);
-      String found = copy.answer(query);
+      String found = isWidened(column) ? asBytes(copy.answer(query)) : copy.answer(query);
       // The two kinds of server have their own rules on which collations may meet.
       if (sameKind || !(expected + found).contains("error")) {
         assertThat(found).as(query).isEqualTo(expected);
@@ -142,31 +145,47 @@ final class CopyComparison implements AutoCloseable {
   private List<CatalogColumn> queried(String table) {
     return CatalogColumn.of(source, table).stream()
         .filter(column -> QUERIED.contains(column.kind()))
-        .filter(column -> !losesBytes(column) || !hasHighBytes(table, column))
         .toList();
   }
 
-  /**
-   * MySQL's ascii has no byte above 127, so a copy there has '?' for one, or a key's substitute.
-   */
-  private boolean losesBytes(CatalogColumn column) {
-    return source.isMariaDb() && !sameKind && column.collation().startsWith("ascii");
+  /** MySQL's ascii has no byte above 127, so a copy there is in Unicode, with substitutes. */
+  private boolean isWidened(CatalogColumn column) {
+    return source.isMariaDb()
+        && !sameKind
+        && column.kind() == Kind.TEXT
+        && column.collation().startsWith("ascii");
   }
 
-  private boolean hasHighBytes(String table, CatalogColumn column) {
-    return source.lines("SELECT HEX(" + column.quoted() + ") FROM " + table).stream()
-        .anyMatch(hex -> !hex.matches("null|(?:[0-7].)*+"));
+  /** MySQL's general collation gives all substitutes one weight. Only = and LIKE are then alike. */
+  private boolean equatesHighBytes(String table, CatalogColumn column) {
+    return isWidened(column)
+        && column.collation().endsWith("_ci")
+        && source.lines("SELECT HEX(" + column.quoted() + ") FROM " + table).stream()
+            .anyMatch(hex -> !hex.matches("null|(?:[0-7].)*+"));
+  }
+
+  private static String asBytes(String hex) {
+    return SUBSTITUTE
+        .matcher(hex)
+        .replaceAll(
+            found -> {
+              String substitute = new String(HexFormat.of().parseHex(found.group()), UTF_8);
+              return "%02X".formatted(substitute.codePointAt(0) & 0xFF);
+            });
   }
 
   private List<List<String>> rows(SqlSession session, String table, List<CatalogColumn> columns) {
-    String list = columns.stream().map(column -> column.stored(sameKind)).collect(joining(","));
+    String list =
+        columns.stream()
+            .map(column -> column.stored(sameKind || isWidened(column)))
+            .collect(joining(","));
     List<List<String>> rows = session.query("SELECT " + list + " FROM " + table);
     for (List<String> row : rows) {
       for (int i = 0; i < row.size() && !sameKind; i++) {
         if (columns.get(i).kind() == Kind.JSON) {
           row.set(i, meaningOf(row.get(i)));
-        } else if (losesBytes(columns.get(i))) {
-          row.set(i, row.get(i).replaceAll(HIGH_BYTES_SUBSTITUTE, "3F"));
+        } else if (isWidened(columns.get(i))) {
+          row.set(i, asBytes(row.get(i)));
         }
       }
     }

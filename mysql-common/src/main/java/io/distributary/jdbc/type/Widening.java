@@ -23,8 +23,8 @@ public final class Widening {
   private static final int DIGITS_OF_A_DOUBLE = 15;
   private static final int LONGEST_SCALAR_TEXT = 70;
 
-  /** In UTF-8, for a character of one byte in another character set. */
-  private static final int MOST_BYTES_FOR_ONE = 3;
+  /** In UTF-8, for a character of one byte in another character set, or for its substitute. */
+  private static final int MOST_BYTES_FOR_ONE = 4;
 
   private static final int LONGEST_VARCHAR = 16_000;
 
@@ -75,7 +75,7 @@ public final class Widening {
 
   /** A type that holds the same text in another character set. TEXT types count bytes. */
   public static ColumnType forCharset(ColumnType type, String from, String to) {
-    boolean grows = !from.isEmpty() && !from.equals(to) && !from.matches("utf8.*|ascii");
+    boolean grows = !from.isEmpty() && !from.equals(to) && !from.startsWith("utf8");
     return grows && type.family() == Family.TEXT && isLarge(type)
         ? large(Family.TEXT, MOST_BYTES_FOR_ONE * Capacity.of(type))
         : type;
