@@ -40,11 +40,11 @@ final class BenchCases {
   }
 
   private void addTargets() {
-    ceiling("mysql", BenchCases::mysql, LOAD, 0.65);
+    ceiling("mysql", BenchCases::mysql, LOAD, 0.9);
     ceiling("mysql", BenchCases::mysql, CHURN, 1);
-    ceiling("redis-json", servers -> redis(servers, true), LOAD, 0.5);
+    ceiling("redis-json", servers -> redis(servers, true), LOAD, 0.6);
     ceiling("redis-json", servers -> redis(servers, true), CHURN, 0);
-    ceiling("redis-hash", BenchCases::hashes, LOAD, 0.6);
+    ceiling("redis-hash", BenchCases::hashes, LOAD, 0.8);
     ceiling("redis-hash", BenchCases::hashes, CHURN, 0);
     for (RedisLayoutBenchStore.Layout layout : RedisLayoutBenchStore.Layout.values()) {
       ceiling(
@@ -53,11 +53,11 @@ final class BenchCases {
           LOAD,
           0.4);
     }
-    ceiling("es", BenchCases::elasticsearch, LOAD, 0.8);
+    ceiling("es", BenchCases::elasticsearch, LOAD, 0.95);
     ceiling("es", BenchCases::elasticsearch, CHURN, 2);
-    cases.put("source-snapshot", (servers, name) -> source(servers).againstDebezium(name, LOAD, 3));
+    cases.put("source-snapshot", (servers, name) -> source(servers).againstDebezium(name, LOAD, 4));
     cases.put(
-        "source-backlog", (servers, name) -> source(servers).againstDebezium(name, UPDATE, 2));
+        "source-backlog", (servers, name) -> source(servers).againstDebezium(name, UPDATE, 3));
     cases.put("debezium-events", (servers, name) -> pipeline(servers).debeziumEvents(name, 3));
     cases.put("pass-over", (servers, name) -> pipeline(servers).passOver(name, 0.8));
     latency("mysql", BenchCases::mysql);

@@ -45,6 +45,8 @@ final class ElasticsearchBenchStore implements BenchStore {
 
   @Override
   public void reset(OrderWorkload workload) {
+    // It would keep an earlier case's writer from sharing a filled index with this one's.
+    http.send("DELETE", "/distributary-state?ignore_unavailable=true");
     for (String index : workload.tableNames()) {
       http.send("DELETE", "/" + index + "?ignore_unavailable=true");
       http.send("PUT", "/" + index);

@@ -82,7 +82,11 @@ class LargeTableTest {
 
     Instant start = Instant.now();
     scenario.start("source", scenario.source(TABLE));
-    sinks.create(store -> scenario.sink(store, TABLE).with("redis.value.format", "json"));
+    sinks.create(
+        store ->
+            store == TargetStore.REDIS
+                ? scenario.sink(store, TABLE).with("redis.value.format", "json")
+                : scenario.sink(store, TABLE));
     awaitCopies("snapshot", start, ROWS, 0);
 
     // The copies learn of these changes only from the snapshot that the new column causes.

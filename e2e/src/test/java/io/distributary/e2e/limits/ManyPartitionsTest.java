@@ -75,7 +75,7 @@ class ManyPartitionsTest {
 
   private long mysqlScans() {
     String firstPage =
-        "SELECT %% FROM `%s`.`items` FORCE INDEX (PRIMARY) ORDER BY %%"
+        "SELECT %% FROM `%s`.`items` FORCE INDEX (`PRIMARY`) ORDER BY %%"
             .formatted(scenario.copyDatabase());
     return mysql
         .query(
