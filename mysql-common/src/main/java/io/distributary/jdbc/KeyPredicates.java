@@ -99,7 +99,7 @@ public final class KeyPredicates {
             .isValidDay(Integer.parseInt(date.group(3)));
   }
 
-  private static boolean isDigits(String text) {
+  static boolean isDigits(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (text.charAt(i) < '0' || text.charAt(i) > '9') {
         return false;

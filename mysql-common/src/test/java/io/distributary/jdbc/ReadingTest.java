@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -80,6 +82,25 @@ class ReadingTest {
       assertThat(
               Sql.query(connection, sql, row -> ColumnReader.value(read, row.getBytes(1)).json()))
           .containsExactly(json);
+    }
+  }
+
+  @Test
+  void integerKeysInRunsAndGapsFindJustTheirRows() throws SQLException {
+    List<String> ids = new ArrayList<>(List.of("999999999999999999", "1000000000000000000"));
+    LongStream.range(-40, 6000).forEach(id -> ids.add(Long.toString(id)));
+    Random random = new Random(1);
+    try (Connection connection = pool.connection()) {
+      TableDescription table =
+          create(connection, "c BIGINT PRIMARY KEY", "(" + String.join("),(", ids) + ")");
+      for (int gapEvery : new int[] {2, 3, 16, 17, 40, 5000}) {
+        List<String> asked = ids.stream().filter(id -> random.nextInt(gapEvery) > 0).toList();
+        String condition =
+            IntegerKeys.anyOf(table.columns().get(0), asked.stream().map(List::of).toList());
+        String sql = "SELECT c FROM " + table.name().quoted() + " WHERE " + condition;
+        assertThat(new TreeSet<>(Sql.query(connection, sql, row -> row.getString(1))))
+            .isEqualTo(new TreeSet<>(asked));
+      }
     }
   }
 

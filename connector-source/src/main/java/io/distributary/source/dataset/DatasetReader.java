@@ -1,6 +1,7 @@
 package io.distributary.source.dataset;
 
 import io.distributary.jdbc.Column;
+import io.distributary.jdbc.IntegerKeys;
 import io.distributary.jdbc.KeyPredicates;
 import io.distributary.jdbc.SqlFailure;
 import io.distributary.protocol.BadRecordException;
@@ -83,8 +84,8 @@ public final class DatasetReader implements ServerRows {
    */
   @Override
   public List<EncodedRow> readSome(Set<List<String>> dirty, int mostKeys) {
-    List<List<String>> asked =
-        dirty.stream().limit(limit(Math.min(KeyPredicates.MOST_KEYS, mostKeys))).toList();
+    int most = hasIntegerKey() ? mostKeys : Math.min(KeyPredicates.MOST_KEYS, mostKeys);
+    List<List<String>> asked = dirty.stream().limit(limit(most)).toList();
     BoundedRead read = queries.checked(connection -> readKeys(connection, asked)).orElse(null);
     // Of a view, the rest of the result may hold a second row for any key.
     if (read == null || (read.isCut() && layout.query() != null)) {
@@ -249,7 +250,16 @@ public final class DatasetReader implements ServerRows {
   }
 
   private String fromWhere(Collection<List<String>> keys) {
-    return " FROM " + queries.from() + " WHERE " + KeyPredicates.anyOf("", layout.key(), keys);
+    String condition =
+        hasIntegerKey()
+            ? IntegerKeys.anyOf(layout.key().get(0), List.copyOf(keys))
+            : KeyPredicates.anyOf("", layout.key(), keys);
+    return " FROM " + queries.from() + " WHERE " + condition;
+  }
+
+  /** Only a plain list is sure to be pushed into a view. */
+  private boolean hasIntegerKey() {
+    return layout.query() == null && IntegerKeys.applyTo(layout.key());
   }
 
   private String rootKeyList() {
