@@ -30,6 +30,8 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The tables that the sink creates for datasets, with each partition's steps in a given order. */
 class CopiesTest {
@@ -232,19 +234,22 @@ class CopiesTest {
     assertThat(created()).contains("KEY `a``, ADD extra INT`").doesNotContain("refused");
   }
 
-  @Test
-  void asciiWithHighBytesKeepsThemInAUnicodeColumn() {
+  @ParameterizedTest
+  @CsvSource({"ascii, Yek=, F00E9, 61F3B083A9", "sjis, YYdA, F8740, 61F3B89D80"})
+  void aCodeWithoutACharacterIsKeptInAColumnThatTakesTwoSchemas(
+      String charset, String bytes, String substitute, String stored) {
     replica.dataset = new Dataset("t", 2, "");
     follow(schemaOf("id INT PRIMARY KEY, s VARCHAR(2) CHARACTER SET utf8mb4"), 0, 1);
-    Entity.TableSchema ascii = schemaOf("id INT PRIMARY KEY, s VARCHAR(2) CHARACTER SET ascii");
-    follow(ascii, 0);
+    Entity.TableSchema legacy = schemaOf("id INT PRIMARY KEY, s VARCHAR(2) CHARSET " + charset);
+    follow(legacy, 0);
     String row =
         "{'origin':{'dataset':'t','epoch':1,'seq':0},"
-            + "'meta':{'exact':{'s':{'charset':'ascii','bytes':'Yek='}}},"
+            + "'meta':{'exact':{'s':{'charset':'%s','bytes':'%s','substituted':'a%c'}}},"
+                .formatted(charset, bytes, Integer.parseInt(substitute, 16))
             + put("'id':1", "'s':'a?'").substring(1);
     replica.apply(row);
-    follow(ascii, 1);
-    assertThat(replica.select("HEX(s)", "t")).containsExactly("61F3B083A9");
+    follow(legacy, 1);
+    assertThat(replica.select("HEX(s)", "t")).containsExactly(stored);
     assertThat(replica.store.differing(replica.writes(row))).isEmpty();
   }
 

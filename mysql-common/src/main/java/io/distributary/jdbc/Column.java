@@ -59,6 +59,17 @@ public record Column(
     return charsetOf(collation);
   }
 
+  /** Whether it can hold text that does not come back from Unicode. */
+  public boolean hasLossyText() {
+    return lossyCharset != null || isGb18030Text();
+  }
+
+  boolean isGb18030Text() {
+    return type.family() == ColumnType.Family.TEXT
+        && collation != null
+        && collation.startsWith(Gb18030.NAME);
+  }
+
   public String quoted() {
     return Sql.quote(name);
   }

@@ -21,6 +21,11 @@ public final class ExactValues {
 
   public static final String BYTES = "bytes";
 
+  /**
+   * With {@link #BYTES}: the text for a Unicode column, with substitutes for what has no character.
+   */
+  public static final String SUBSTITUTED = "substituted";
+
   /** A JSON column holds the field's string itself, which is not JSON that a message can hold. */
   public static final String TEXT = "text";
 
@@ -39,15 +44,16 @@ public final class ExactValues {
 
   /** Whether {@link #write} can have an entry for the column. */
   public static boolean applyTo(Column column) {
-    return column.type().family() == Family.JSON
-        || column.lossyCharset() != null
-        || hasEmptyMember(column);
+    return column.type().family() == Family.JSON || column.hasLossyText() || hasEmptyMember(column);
   }
 
   /** What to select for the column. */
   public static String expression(Column column) {
     if (hasEmptyMember(column)) {
       return "IF(%1$s+0=0,'%2$s',%1$s)".formatted(column.quoted(), ERROR_CELL);
+    }
+    if (column.isGb18030Text()) {
+      return Gb18030.expression(column.quoted());
     }
     return column.lossyCharset() == null
         ? ColumnReader.expression(column.type(), column.quoted())
@@ -56,13 +62,8 @@ public final class ExactValues {
 
   /** Writes the field for a cell of {@link #expression}, and returns its entry, if it needs one. */
   public static @Nullable Value write(Column column, byte @Nullable [] cell, JsonBuffer out) {
-    LossyCharset lossy = column.lossyCharset();
-    if (cell != null && lossy != null) {
-      LossyCharset.Shown shown = lossy.show(cell);
-      out.addString(shown.utf8());
-      return shown.survives()
-          ? null
-          : entry(CHARSET, column.charset(), BYTES, Base64.getEncoder().encodeToString(cell));
+    if (cell != null && column.hasLossyText()) {
+      return writeText(column, cell, out);
     }
     if (cell != null && column.type().family() == Family.JSON) {
       return writeJson(cell, out);
@@ -91,6 +92,20 @@ public final class ExactValues {
     return entry != null && entry.kind() == Value.Kind.OBJECT ? entry.row().get(name) : null;
   }
 
+  private static @Nullable Value writeText(Column column, byte[] cell, JsonBuffer out) {
+    LossyCharset lossy = column.lossyCharset();
+    ShownText shown = lossy == null ? Gb18030.show(cell) : lossy.show(cell);
+    out.addString(shown.utf8());
+    ShownText.Loss loss = shown.loss();
+    return loss == null
+        ? null
+        : entry(
+            Map.of(
+                CHARSET, column.charset(),
+                BYTES, Base64.getEncoder().encodeToString(loss.stored()),
+                SUBSTITUTED, loss.substituted()));
+  }
+
   private static @Nullable Value writeJson(byte[] cell, JsonBuffer out) {
     Value json;
     try {
@@ -104,14 +119,13 @@ public final class ExactValues {
     return json.length() == cell.length
         ? null
         : entry(
-            BEFORE,
-            new String(cell, 0, json.offset(), UTF_8),
-            AFTER,
-            new String(cell, end, cell.length - end, UTF_8));
+            Map.of(
+                BEFORE, new String(cell, 0, json.offset(), UTF_8),
+                AFTER, new String(cell, end, cell.length - end, UTF_8)));
   }
 
-  private static Value entry(String name, String text, String otherName, String otherText) {
-    return Value.of(new TreeMap<>(Map.of(name, text, otherName, otherText)));
+  private static Value entry(Map<String, String> texts) {
+    return Value.of(new TreeMap<>(texts));
   }
 
   /** A query's result may have turned an ENUM into text, which has no numbers to tell by. */

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * characters, and the text keeps its length. Copies store this spelling, so it never changes.
  */
 public final class LossyCharset {
-  private static final int FIRST_SUBSTITUTE = 0xF0000;
+  static final int FIRST_SUBSTITUTE = 0xF0000;
   private static final int FIRST_OF_TWO_BYTES = 0x100;
   private static final int FIRST_OF_THREE_BYTES = 0x10000;
 
@@ -33,6 +33,7 @@ public final class LossyCharset {
   private static final int LEAD_OF_THREE = 0x8F;
 
   private static final int NO_CODE = -1;
+  private static final int REPLACEMENT = 0xFFFD;
   private static final Pattern UNICODE = Pattern.compile("utf.*|ucs2|gb18030|binary");
 
   /** Each valid code, the character that it is shown as, and whether that leads back to it. */
@@ -59,10 +60,6 @@ public final class LossyCharset {
 
   private final Map<Integer, Integer> slots = new HashMap<>();
   private final BitSet lookalikes = new BitSet();
-
-  /** Stored text as the server converts it, and whether that leads back to the same bytes. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost each cell.
-  record Shown(byte[] utf8, boolean survives) {}
 
   private record Code(int value, @Nullable String shown, boolean survives) {}
 
@@ -119,7 +116,7 @@ public final class LossyCharset {
     return text.toString();
   }
 
-  Shown show(byte[] stored) {
+  ShownText show(byte[] stored) {
     int plain = 0;
     while (plain < stored.length
         && stored[plain] >= 0
@@ -127,27 +124,23 @@ public final class LossyCharset {
       plain++;
     }
     if (plain == stored.length) {
-      return new Shown(stored, true);
+      return new ShownText(stored, null);
     }
     String spelled = spell(stored);
     if (!hasSubstitute(spelled)) {
-      return new Shown(spelled.getBytes(UTF_8), true);
+      return new ShownText(spelled.getBytes(UTF_8), null);
     }
     StringBuilder shown = new StringBuilder(spelled.length());
-    spelled
-        .codePoints()
-        .map(c -> c < FIRST_SUBSTITUTE ? c : shownAs.getOrDefault(c - FIRST_SUBSTITUTE, (int) '?'))
-        .forEach(shown::appendCodePoint);
-    return new Shown(shown.toString().getBytes(UTF_8), false);
-  }
-
-  /** As {@link #spell} spells MariaDB's ascii, for a server whose own has no byte above 127. */
-  public static String spellAscii(byte[] stored) {
-    StringBuilder text = new StringBuilder(stored.length);
-    for (byte code : stored) {
-      text.appendCodePoint(code < 0 ? FIRST_SUBSTITUTE + (code & 0xFF) : code);
+    StringBuilder substituted = new StringBuilder(spelled.length());
+    for (int code : spelled.codePoints().toArray()) {
+      int character =
+          code < FIRST_SUBSTITUTE ? code : shownAs.getOrDefault(code - FIRST_SUBSTITUTE, (int) '?');
+      shown.appendCodePoint(character);
+      // A second code for a character stays that character, which reads and compares alike.
+      substituted.appendCodePoint(character == '?' || character == REPLACEMENT ? code : character);
     }
-    return text.toString();
+    return new ShownText(
+        shown.toString().getBytes(UTF_8), new ShownText.Loss(stored, substituted.toString()));
   }
 
   /** Whether a key's text has a character that stands for a code. */

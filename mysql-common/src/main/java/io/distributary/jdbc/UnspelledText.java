@@ -31,7 +31,7 @@ public final class UnspelledText {
     String charset = column.charset();
     return "CONVERT(_%s %s USING %s) COLLATE %s"
         .formatted(
-            charset.equals("gb18030") ? charset : "utf8mb4",
+            charset.equals(Gb18030.NAME) ? charset : "utf8mb4",
             shown(text),
             charset,
             column.collation());

@@ -197,8 +197,7 @@ final class CopyTable {
   private List<ColumnShape> keepingSubstitutes(List<ColumnShape> wanted) throws SQLException {
     List<ColumnShape> columns = new ArrayList<>();
     for (ColumnShape column : wanted) {
-      boolean takesSubstitutes = source.isInKey(column.name()) || column.charset().equals("ascii");
-      ColumnShape have = takesSubstitutes ? present().column(column.name()).orElse(null) : null;
+      ColumnShape have = present().column(column.name()).orElse(null);
       boolean leavesUnicode =
           have != null
               && column.family() == Family.TEXT

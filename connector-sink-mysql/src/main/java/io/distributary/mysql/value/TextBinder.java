@@ -52,14 +52,15 @@ final class TextBinder extends Binder {
     }
     Object nearest = stored(value);
     String charset = ExactValues.textOf(entry, ExactValues.CHARSET);
-    if (column.lossyCharset() != null && charset.equals(column.charset())) {
+    if (column.hasLossyText() && charset.equals(column.charset())) {
       return StoredText.of(column, bytesOf(entry));
     }
-    boolean widened =
-        charset.equals("ascii")
-            && column.type().family() == Family.TEXT
-            && "utf8mb4".equals(column.charset());
-    return widened ? fitting(LossyCharset.spellAscii(bytesOf(entry)).getBytes(UTF_8)) : nearest;
+    String substituted = ExactValues.textOf(entry, ExactValues.SUBSTITUTED);
+    boolean takesSubstitutes =
+        column.type().family() == Family.TEXT && column.charset().matches("utf8mb4|utf16.*|utf32");
+    return takesSubstitutes && !substituted.isEmpty()
+        ? fitting(substituted.getBytes(UTF_8))
+        : nearest;
   }
 
   private byte[] bytesOf(Value entry) {

@@ -42,7 +42,7 @@ final class TableSteps {
     this.key = table.key();
     this.deleteByKey = ActionForms.deleteByKey(table);
     List<Column> columns = table.description().columns();
-    this.hasLossyText = columns.stream().anyMatch(column -> column.lossyCharset() != null);
+    this.hasLossyText = columns.stream().anyMatch(Column::hasLossyText);
     this.geometries =
         columns.stream().filter(column -> column.type().family() == Family.SPATIAL).toList();
   }

@@ -35,10 +35,12 @@ final class SetKeyCheck {
   }
 
   boolean passes(int db, List<byte[]> keys) {
+    List<byte[]> unchecked = keys;
     if (keys.size() < LARGE_BATCH_KEYS) {
       forget();
+    } else {
+      unchecked = remember(db, keys);
     }
-    List<byte[]> unchecked = keys.size() < LARGE_BATCH_KEYS ? keys : remember(db, keys);
     // Far cheaper than a TYPE for each: the difference from a missing set is empty at once, but
     // Redis checks every key's type first.
     return redis.ask(db, RedisCommand.wide(SDIFF, List.of(KeyNames.nothing()), unchecked)).stream()

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.distributary.jdbc.Column;
 import io.distributary.jdbc.ColumnReader;
+import io.distributary.jdbc.Gb18030;
 import io.distributary.jdbc.LossyCharset;
 import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.UnspelledText;
@@ -23,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * stores, and the unassigned codes of gb18030.
  */
 public final class TextKeys {
-  private static final String GB18030 = "gb18030";
   private static final byte SURROGATE_LEAD = (byte) 0xED;
   private static final int FIRST_SURROGATE_TRAIL = 0xA0;
 
@@ -36,13 +36,13 @@ public final class TextKeys {
 
   /** Whether the column can hold codes that have neither a character nor a substitute. */
   public static boolean mayBeUnassigned(Column column) {
-    return column.charset().equals(GB18030);
+    return column.charset().equals(Gb18030.NAME);
   }
 
   /** The text, or NULL in place of a '?' that would stand for an unassigned code. */
   public static String unlessUnassigned(Column column, String text) {
     return mayBeUnassigned(column)
-        ? "IF(" + LossyCharset.survives(text, GB18030) + ", " + text + ", NULL)"
+        ? "IF(" + LossyCharset.survives(text, Gb18030.NAME) + ", " + text + ", NULL)"
         : text;
   }
 
@@ -95,7 +95,10 @@ public final class TextKeys {
     return mayBeUnassigned(column)
         ? "IF(%s, CAST(CONVERT(%s USING utf8mb4) AS BINARY), CONCAT(%s, %s))"
             .formatted(
-                LossyCharset.survives(reference, GB18030), reference, Sql.bytes(UNASSIGNED), stored)
+                LossyCharset.survives(reference, Gb18030.NAME),
+                reference,
+                Sql.bytes(UNASSIGNED),
+                stored)
         : reference;
   }
 

@@ -104,6 +104,30 @@ class CopyDefinitionTest {
   }
 
   @Test
+  void codesWithoutACharacterReachTheirOwnCharacterSetAndAUnicodeColumn() {
+    // Only MySQL has gb18030. In cp932, EEE0 is a second code for 髙, and 8540 has no character.
+    boolean mariaDb = source.isMariaDb();
+    String stored = mariaDb ? "3FEEE08540" : "3FF37B8431A53081308130";
+    String columns = " (id INT PRIMARY KEY, s VARCHAR(5) CHARSET %s)";
+    for (String table : List.of("t", "wide")) {
+      source.run(
+          "CREATE TABLE " + table + columns.formatted(mariaDb ? "cp932" : "gb18030"),
+          "INSERT INTO " + table + " VALUES (1, x'" + stored + "'), (2, 'a'), (3, ''), (4, NULL)");
+    }
+    copy.run("CREATE TABLE wide" + columns.formatted("utf8mb4"));
+    start(s.source("t", "wide"), "t", "wide");
+    awaitExact("t");
+    assertThat(copy.lines("SELECT HEX(s) FROM t WHERE id = 1")).containsExactly(stored);
+    Await.untilAsserted(
+        () ->
+            assertThat(copy.lines("SELECT HEX(CONVERT(s USING utf32)) FROM wide WHERE id = 1"))
+                .containsExactly(
+                    mariaDb
+                        ? "0000003F" + "00009AD9" + "000F8540"
+                        : "0000003F" + "00009AD9" + "000F8431" + "000FA530" + "00000080"));
+  }
+
+  @Test
   void aRowWhoseVirtualColumnFailsInAStrictSessionIsChangedAndDeleted() {
     source.run(
         "CREATE TABLE t (id INT PRIMARY KEY, word VARCHAR(9), share INT AS (100 DIV word) VIRTUAL)",
