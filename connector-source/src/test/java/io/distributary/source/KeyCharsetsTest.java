@@ -127,9 +127,16 @@ class KeyCharsetsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"binlog, utf8mb4, EDA080", "binlog, ucs2, D83CDF63", "table, utf8mb3, EDA0BCEDBDA3"})
+  @CsvSource({
+    "binlog, utf8mb4, EDA080",
+    "binlog, ucs2, 00E9D83C",
+    "table, ucs2, D83CDF63",
+    "binlog, utf32, 0000D8000001F363",
+    "table, utf8mb3, EDA0BCEDBDA3"
+  })
   void aKeyThatIsNoUnicodeIsWithheldAndPagedPast(String capture, String charset, String key) {
-    // MySQL keeps surrogates out of UTF-8, and only it has gb18030, with its unassigned codes.
+    // MySQL keeps surrogates out of all but ucs2, and only it has gb18030, with its unassigned
+    // codes.
     boolean asGiven = f.mysql.isMariaDb() || charset.equals("ucs2");
     f.sql(
         "CREATE TABLE t (id VARCHAR(2) CHARSET "

@@ -27,13 +27,30 @@ public final class UnspelledText {
     return is(text) ? "x'" + text.substring(MARK.length()) + "'" : text;
   }
 
+  /** In the column's own character set, since MySQL refuses a surrogate in a literal of UTF-8. */
   static String literal(Column column, String text) {
-    String charset = column.charset();
-    return "CONVERT(_%s %s USING %s) COLLATE %s"
-        .formatted(
-            charset.equals(Gb18030.NAME) ? charset : "utf8mb4",
-            shown(text),
-            charset,
-            column.collation());
+    String given = text.substring(MARK.length());
+    String stored =
+        switch (column.charset()) {
+          case "ucs2" -> codePoints(given, "%04X");
+          case "utf32" -> codePoints(given, "%08X");
+          default -> given;
+        };
+    return "_%s x'%s' COLLATE %s".formatted(column.charset(), stored, column.collation());
+  }
+
+  /** Java's own decoder would replace the surrogates. */
+  private static String codePoints(String utf8InHex, String format) {
+    byte[] utf8 = HexFormat.of().parseHex(utf8InHex);
+    StringBuilder hex = new StringBuilder();
+    for (int at = 0; at < utf8.length; ) {
+      int leadingOnes = Integer.numberOfLeadingZeros(~utf8[at] << 24);
+      int codePoint = utf8[at++] & (0x7F >> leadingOnes);
+      for (; at < utf8.length && (utf8[at] & 0xC0) == 0x80; at++) {
+        codePoint = codePoint << 6 | (utf8[at] & 0x3F);
+      }
+      hex.append(format.formatted(codePoint));
+    }
+    return hex.toString();
   }
 }

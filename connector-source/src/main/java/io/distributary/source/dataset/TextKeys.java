@@ -35,8 +35,13 @@ public final class TextKeys {
   private TextKeys() {}
 
   /** Whether the column can hold codes that have neither a character nor a substitute. */
-  public static boolean mayBeUnassigned(Column column) {
+  private static boolean mayBeUnassigned(Column column) {
     return column.charset().equals(Gb18030.NAME);
+  }
+
+  /** Whether CONVERT can give '?' for such a code, or on MySQL NULL for a surrogate. */
+  public static boolean mayNotConvert(Column column) {
+    return mayBeUnassigned(column) || column.charset().equals("ucs2");
   }
 
   /** The text, or NULL in place of a '?' that would stand for an unassigned code. */
@@ -67,7 +72,7 @@ public final class TextKeys {
    */
   public static @Nullable String inRowKey(Column column, Map<String, Value> rowKey) {
     LossyCharset lossy = column.lossyCharset();
-    Value hex = lossy != null || mayBeUnassigned(column) ? rowKey.get(hexName(column)) : null;
+    Value hex = lossy != null || mayNotConvert(column) ? rowKey.get(hexName(column)) : null;
     if (hex != null && !hex.isNull()) {
       return KeyText.of(
           column.type(), Objects.requireNonNull(lossy).spell(HexFormat.of().parseHex(hex.text())));

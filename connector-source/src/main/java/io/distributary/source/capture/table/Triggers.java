@@ -150,7 +150,7 @@ public final class Triggers {
     }
     String asText =
         literal(column.name()) + ", CONVERT(" + text(column.type(), value) + " USING utf8mb4)";
-    return TextKeys.mayBeUnassigned(column)
+    return TextKeys.mayNotConvert(column)
         ? "%s, %s, IF(%s, NULL, HEX(%s))"
             .formatted(asText, hexName, LossyCharset.survives(value, column.charset()), value)
         : asText;
