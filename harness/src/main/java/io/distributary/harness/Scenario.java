@@ -198,6 +198,12 @@ public final class Scenario implements AutoCloseable {
     return DatasetHistory.of(topics(), topic(dataset));
   }
 
+  /** How many of a source connector's datasets have a whole snapshot in their topic. */
+  public int wholeSnapshots(String source) {
+    String ofSource = "SELECT dataset FROM distributary.datasets WHERE connector='" + source + "'";
+    return stack.mysql().query(ofSource + " AND state LIKE '%\"whole\":{%'").size();
+  }
+
   /** A source table's rows. */
   public StoredRows table(String table) {
     return MySqlRows.table(stack.mysql(), database(), table);

@@ -111,15 +111,9 @@ class LargeRowsTest {
           "INSERT INTO files VALUES (%1$d, CONCAT(%1$d, '€\\n', REPEAT(' ', %2$d)))"
               .formatted(id, bytes));
     }
-    scenario.start("source", scenario.source(TABLE).with("topic.partitions", partitions));
-    // Beside its rows, a partition gets the snapshot's begin, schema and end.
-    await(
-        "the snapshot",
-        () ->
-            scenario.topics().ends(scenario.topic(TABLE)).values().stream()
-                    .mapToLong(end -> end)
-                    .sum()
-                >= rows + 3L * partitions);
+    String source =
+        scenario.start("source", scenario.source(TABLE).with("topic.partitions", partitions));
+    await("the snapshot", () -> scenario.wholeSnapshots(source) == 1);
   }
 
   private void copyTo(TargetStore... stores) {

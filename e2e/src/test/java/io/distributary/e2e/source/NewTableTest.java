@@ -67,11 +67,7 @@ class NewTableTest {
     int tables = 1_000;
     createTables(tables);
     String source = s.start("source", s.source("t*"));
-    String whole =
-        "SELECT dataset FROM distributary.datasets WHERE connector='"
-            + source
-            + "' AND state LIKE '%\"whole\":{%'";
-    Await.until("all snapshots", PATIENCE, () -> s.stack().mysql().query(whole).size() == tables);
+    Await.until("all snapshots", PATIENCE, () -> s.wholeSnapshots(source) == tables);
     List<List<String>> before = holders(source, "t0", "t1");
 
     s.start("redis", regexSink());

@@ -45,12 +45,7 @@ class ScaleTest {
                   .with("tasks.max", TASKS)
                   .with("connection.user", user)
                   .with("connection.password", "pw"));
-      String whole =
-          "SELECT dataset FROM distributary.datasets WHERE connector='"
-              + source
-              + "' AND state LIKE '%\"whole\":{%'";
-      Await.until("all snapshots", () -> s.stack().mysql().query(whole).size() == TABLES);
-
+      Await.until("all snapshots", () -> s.wholeSnapshots(source) == TABLES);
       // The worker's own pools for REST calls and task starts grow by themselves.
       assertThat(threads.dumpAllThreads(false, false))
           .filteredOn(
