@@ -113,9 +113,16 @@ public final class MySqlServer extends ServerProcess {
 
   /** MariaDB's command-line client, logged in to a database. */
   public ExternalCommand cli(String database) {
-    return MySqlFlavor.mariadb()
-        .sibling("mariadb")
-        .command("-h", host(), "-P", port(), "-u", USER, "-p" + PASSWORD, database);
+    Program client = MySqlFlavor.mariadb().sibling("mariadb");
+    ExternalCommand command =
+        client.command("-h", host(), "-P", port(), "-u", USER, "-p" + PASSWORD);
+    if (!isMariaDb() && !client.libraryPath().isEmpty()) {
+      // MySQL's login needs a plugin, which an unpacked client seeks among the system's.
+      command =
+          command.add(
+              "--plugin-dir=" + client.libraryPath().split(":", 2)[0] + "/libmariadb3/plugin");
+    }
+    return command.add(database);
   }
 
   /** Runs the statements in order on one new connection that has no default database. */
