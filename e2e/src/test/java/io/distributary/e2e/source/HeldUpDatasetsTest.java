@@ -228,7 +228,7 @@ class HeldUpDatasetsTest {
     String timed =
         "SELECT BENCHMARK("
             + sample
-            + ", MD5(RAND())) + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))";
+            + ", SHA2(RAND(), 256)) + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))";
     long rounds =
         1_000L * msAKey * sample / Long.parseLong(s.stack().mysql().query(timed).get(0).get(0));
     return s.source("b")
@@ -237,7 +237,7 @@ class HeldUpDatasetsTest {
         .with("dataset.slow.table", "a")
         .with(
             "dataset.slow.query",
-            "SELECT id, BENCHMARK(" + rounds + ", MD5(v + 0.123456789e0)) v FROM a");
+            "SELECT id, BENCHMARK(" + rounds + ", SHA2(v + 0.123456789e0, 256)) v FROM a");
   }
 
   private void awaitLongRead() {

@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The table {@code distributary.changes}. */
 public final class MySqlChangeTable implements ChangeTable {
+  private static final Logger log = LoggerFactory.getLogger(MySqlChangeTable.class);
   private static final String TABLE = StateTables.CHANGES.quoted();
   private static final int FORMAT = 1;
   private static final int IDS_A_DELETE = 500;
@@ -78,17 +81,23 @@ public final class MySqlChangeTable implements ChangeTable {
 
   @Override
   public Map<String, Inspection> inspect(Map<String, DatasetLayout> layouts) {
+    String doing = "inspect the tables and triggers";
+    StorageIds storage =
+        pool.call(doing, connection -> StorageIds.read(connection, server)).orElse(null);
+    if (storage == null) {
+      log.warn(
+          "DDL is waiting for a table of the server. Until it ends, a TRUNCATE or a lost trigger goes unnoticed");
+      return Map.of();
+    }
     TriggerCoverage coverage =
-        pool.call(
-            "inspect the tables and triggers",
-            connection -> new TriggerCoverage(config, server, connection));
+        pool.call(doing, connection -> new TriggerCoverage(config, server, connection));
     Map<String, Inspection> found = new HashMap<>();
     layouts.forEach(
         (dataset, layout) ->
             found.put(
                 dataset,
                 new Inspection(
-                    coverage.token(dataset, layout, time.nowMs()),
+                    coverage.token(dataset, layout, storage, time.nowMs()),
                     coverage.lacksTriggers(dataset, layout))));
     return found;
   }

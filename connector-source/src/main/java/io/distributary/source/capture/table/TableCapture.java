@@ -108,7 +108,7 @@ public final class TableCapture implements Capture {
     Changes changes = new Changes();
     if (now >= nextInspectionMs) {
       inspect(changes);
-      nextInspectionMs = now + INSPECTION_MS;
+      nextInspectionMs = time.elapsedMs() + INSPECTION_MS;
     }
     changes.leaveOut(unreleased);
     Set<String> datasets = new HashSet<>(tokens.keySet());

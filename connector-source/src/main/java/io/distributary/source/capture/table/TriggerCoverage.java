@@ -1,9 +1,7 @@
 package io.distributary.source.capture.table;
 
-import io.distributary.base.Globs;
 import io.distributary.base.SettingException;
 import io.distributary.jdbc.ServerInfo;
-import io.distributary.jdbc.Sql;
 import io.distributary.jdbc.TableName;
 import io.distributary.source.config.SourceConfig;
 import io.distributary.source.dataset.DatasetLayout;
@@ -13,10 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Looks for what no trigger reports: TRUNCATE, a swapped table, another server, and the loss of the
@@ -30,10 +25,6 @@ public final class TriggerCoverage {
   private final ServerInfo server;
   private final Triggers triggers;
   private final Map<TableName, Triggers.Installed> installed;
-  private final List<Storage> storage;
-
-  /** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
-  private record Storage(String name, String ids) {}
 
   public TriggerCoverage(SourceConfig config, ServerInfo server, Connection connection)
       throws SQLException {
@@ -41,16 +32,6 @@ public final class TriggerCoverage {
     this.server = server;
     this.triggers = new Triggers(config.name());
     this.installed = config.usesTriggers() ? triggers.installed(connection) : Map.of();
-    this.storage =
-        Sql.query(
-            connection,
-            "SELECT NAME, CONCAT(TABLE_ID, '/', SPACE) FROM information_schema."
-                + (server.mariaDb() ? "INNODB_SYS_TABLES" : "INNODB_TABLES")
-                + " ORDER BY NAME",
-            row ->
-                new Storage(
-                    row.getString(1).replaceFirst("(?i)#p#.*", "").toLowerCase(Locale.ROOT),
-                    row.getString(2)));
   }
 
   /** Throws a SettingException if some change to the dataset would go unnoticed. */
@@ -80,9 +61,9 @@ public final class TriggerCoverage {
     return created(dataset, layout).contains("");
   }
 
-  String token(String dataset, DatasetLayout layout, long nowMs) {
+  String token(String dataset, DatasetLayout layout, StorageIds storage, long nowMs) {
     List<String> ids =
-        layout.watches().stream().flatMap(watch -> storageIds(watch.table().name())).toList();
+        layout.watches().stream().flatMap(watch -> storage.of(watch.table().name())).toList();
     long period = lacksTriggers(dataset, layout) ? nowMs / UNWATCHED_DOUBT_MS : 0;
     return "table " + Digest.of(server.identity(), ids, created(dataset, layout), period);
   }
@@ -96,14 +77,5 @@ public final class TriggerCoverage {
                     trigger.isAmong(installed) ? String.valueOf(installed.get(trigger.name())) : "")
             .toList()
         : List.of();
-  }
-
-  /** InnoDB escapes a name's unusual characters, so each run of them is matched by a wildcard. */
-  private Stream<String> storageIds(TableName table) {
-    String name = (table.db() + "/" + table.table()).toLowerCase(Locale.ROOT);
-    String glob = name.replaceAll("[^\\w/]+", "*");
-    Predicate<String> isIt =
-        glob.equals(name) ? name::equals : Globs.exactCase(List.of(glob))::matches;
-    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids);
   }
 }

@@ -1,0 +1,60 @@
+package io.distributary.source.capture.table;
+
+import com.mysql.cj.exceptions.MysqlErrorNumbers;
+import io.distributary.base.Globs;
+import io.distributary.jdbc.ServerInfo;
+import io.distributary.jdbc.Sql;
+import io.distributary.jdbc.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
+final class StorageIds {
+  private record Storage(String name, String ids) {}
+
+  private final List<Storage> storage;
+
+  private StorageIds(List<Storage> storage) {
+    this.storage = storage;
+  }
+
+  /**
+   * Empty if a lock is in the way: MySQL opens each of its tables for this, and waits behind DDL.
+   */
+  static Optional<StorageIds> read(Connection connection, ServerInfo server) throws SQLException {
+    String sql =
+        server.mariaDb()
+            ? "SELECT NAME, TABLE_ID, SPACE FROM information_schema.INNODB_SYS_TABLES"
+            : "SELECT /*+ SET_VAR(lock_wait_timeout=1) */ NAME, TABLE_ID, SPACE FROM information_schema.INNODB_TABLES";
+    try {
+      return Optional.of(
+          new StorageIds(Sql.query(connection, sql + " ORDER BY NAME", StorageIds::storageOf)));
+    } catch (SQLException e) {
+      if (e.getErrorCode() == MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** InnoDB escapes a name's unusual characters, so each run of them is matched by a wildcard. */
+  Stream<String> of(TableName table) {
+    String name = (table.db() + "/" + table.table()).toLowerCase(Locale.ROOT);
+    String glob = name.replaceAll("[^\\w/]+", "*");
+    Predicate<String> isIt =
+        glob.equals(name) ? name::equals : Globs.exactCase(List.of(glob))::matches;
+    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids);
+  }
+
+  private static Storage storageOf(ResultSet row) throws SQLException {
+    return new Storage(
+        row.getString(1).replaceFirst("(?i)#p#.*", "").toLowerCase(Locale.ROOT),
+        row.getString(2) + "/" + row.getString(3));
+  }
+}
