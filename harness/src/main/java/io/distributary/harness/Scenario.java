@@ -162,8 +162,14 @@ public final class Scenario implements AutoCloseable {
 
   /** Starts the three sinks, in the roles {@code mysql}, {@code redis} and {@code es}. */
   public void startSinks(String... datasets) {
+    // A consumer that has the broker create a topic sees the source's partitions only on a refresh.
+    String refresh = "consumer.override.metadata.max.age.ms";
     Stream.of(TargetStore.values())
-        .map(store -> create(store.name().toLowerCase(Locale.ROOT), sink(store, datasets)))
+        .map(
+            store ->
+                create(
+                    store.name().toLowerCase(Locale.ROOT),
+                    sink(store, datasets).with(refresh, 1000)))
         .toList()
         .forEach(connect()::awaitRunning);
   }

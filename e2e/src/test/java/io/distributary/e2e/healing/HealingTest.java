@@ -124,9 +124,7 @@ class HealingTest {
   private RandomWorkload startLive(String table) {
     RandomWorkload workload = workload(1000);
     scenario.start("source", source(table));
-    // A consumer that recreates a topic gets one partition, and sees the source's others only then.
-    sinks.create(
-        store -> scenario.sink(store, table).with("consumer.override.metadata.max.age.ms", 1000));
+    scenario.startSinks(table);
     scenario.awaitCopies(table);
     sinks.awaitLive();
     return workload;
