@@ -42,13 +42,13 @@ CREATE TABLE book (
   KEY by_cents (cents DESC, printed)
 ) CHARSET = utf8mb4 ROW_FORMAT = COMPACT;
 
--- Kept by triggers, in an engine without transactions.
+-- Kept by triggers, in an engine without transactions, except on MySQL, whose GTIDs forbid that.
 CREATE TABLE book_words (
   book_id INT UNSIGNED PRIMARY KEY,
   title VARCHAR(255) NOT NULL,
   blurb TEXT,
   FULLTEXT KEY words (title, blurb)
-) ENGINE = MyISAM CHARSET = utf8mb4;
+) ENGINE = MyISAM /*!80000 ENGINE = InnoDB */ CHARSET = utf8mb4;
 CREATE TRIGGER book_added AFTER INSERT ON book FOR EACH ROW REPLACE book_words VALUES (NEW.id, NEW.title, NEW.blurb);
 CREATE TRIGGER book_removed AFTER DELETE ON book FOR EACH ROW DELETE FROM book_words WHERE book_id = OLD.id;
 

@@ -26,6 +26,7 @@ public final class Scenario implements AutoCloseable {
   private final String name;
   private final Set<String> connectors = new LinkedHashSet<>();
   private boolean hasDatabases;
+  private boolean hasPartitionedSource;
 
   /** On the shared stack and its worker. */
   public Scenario() {
@@ -110,6 +111,10 @@ public final class Scenario implements AutoCloseable {
         Config.of(store.sinkClass())
             .withByteConverters()
             .with("topics", String.join(",", Stream.of(datasets).map(this::topic).toList()));
+    if (hasPartitionedSource) {
+      // A consumer that has the broker create a topic sees the source's partitions on a refresh.
+      config = config.with("consumer.override.metadata.max.age.ms", 1000);
+    }
     Config prefixed = config.with("target.format", name("${table}"));
     return switch (store) {
       case MYSQL -> mysql(config, copyDatabase());
@@ -150,6 +155,7 @@ public final class Scenario implements AutoCloseable {
     String connector = name(role);
     connect().put(connector, config);
     connectors.add(connector);
+    hasPartitionedSource |= config.containsKey("topic.partitions");
     return connector;
   }
 
@@ -162,14 +168,8 @@ public final class Scenario implements AutoCloseable {
 
   /** Starts the three sinks, in the roles {@code mysql}, {@code redis} and {@code es}. */
   public void startSinks(String... datasets) {
-    // A consumer that has the broker create a topic sees the source's partitions only on a refresh.
-    String refresh = "consumer.override.metadata.max.age.ms";
     Stream.of(TargetStore.values())
-        .map(
-            store ->
-                create(
-                    store.name().toLowerCase(Locale.ROOT),
-                    sink(store, datasets).with(refresh, 1000)))
+        .map(store -> create(store.name().toLowerCase(Locale.ROOT), sink(store, datasets)))
         .toList()
         .forEach(connect()::awaitRunning);
   }
