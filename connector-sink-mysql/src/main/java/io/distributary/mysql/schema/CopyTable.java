@@ -196,8 +196,9 @@ final class CopyTable {
    */
   private List<ColumnShape> keepingSubstitutes(List<ColumnShape> wanted) throws SQLException {
     List<ColumnShape> columns = new ArrayList<>();
+    PresentTable table = present();
     for (ColumnShape column : wanted) {
-      ColumnShape have = present().column(column.name()).orElse(null);
+      ColumnShape have = table.column(column.name()).orElse(null);
       boolean leavesUnicode =
           have != null
               && column.family() == Family.TEXT
