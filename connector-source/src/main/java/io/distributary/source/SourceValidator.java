@@ -9,6 +9,7 @@ import io.distributary.jdbc.MySqlPool;
 import io.distributary.jdbc.ServerInfo;
 import io.distributary.jdbc.Sql;
 import io.distributary.source.capture.binlog.BinlogServer;
+import io.distributary.source.capture.table.StorageIds;
 import io.distributary.source.capture.table.TriggerCoverage;
 import io.distributary.source.catalog.ColumnFilter;
 import io.distributary.source.catalog.DatasetFinder;
@@ -208,8 +209,9 @@ final class SourceValidator {
         new MetadataCheck(pools).requireBarrier(connection);
       }
       case TABLE -> {
-        TriggerCoverage coverage =
-            new TriggerCoverage(config, ServerInfo.of(connection), connection);
+        ServerInfo server = ServerInfo.of(connection);
+        StorageIds.requireAccess(connection, server);
+        TriggerCoverage coverage = new TriggerCoverage(config, server, connection);
         layouts.forEach((dataset, layout) -> coverage.requireComplete(dataset.name(), layout));
       }
       case NONE -> {}

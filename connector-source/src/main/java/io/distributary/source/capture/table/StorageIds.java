@@ -15,13 +15,18 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
-final class StorageIds {
+public final class StorageIds {
   private record Storage(String name, String ids) {}
 
   private final List<Storage> storage;
 
   private StorageIds(List<Storage> storage) {
     this.storage = storage;
+  }
+
+  /** Fails with the server's own message if the user lacks PROCESS. */
+  public static void requireAccess(Connection connection, ServerInfo server) throws SQLException {
+    read(connection, server);
   }
 
   /**
