@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -37,9 +38,8 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
     boolean standbyCrashed = failover >= 0 && faults.lastIndexOf(FaultKind.KILL_SOURCE) > failover;
     Map<String, Integer> restartsLeft = new HashMap<>();
     for (String dataset : SeedPipeline.CASCADING) {
-      restartsLeft.put(
-          dataset,
-          DatasetHistory.of(pipeline.servers.topics, pipeline.topic(dataset)).epochs() - 1);
+      int epochs = DatasetHistory.of(pipeline.servers.topics, pipeline.topic(dataset)).epochs();
+      restartsLeft.put(dataset, epochs - 1 + unfinishedRestarts(log, dataset));
     }
     int afterRestarts = 0;
     List<String> needless = new ArrayList<>();
@@ -59,6 +59,30 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
       }
     }
     return new SnapshotCount(doubts.size(), afterRestarts, needless);
+  }
+
+  /**
+   * How often the dataset's task was stopped while it was reconnecting. It had lost its read view,
+   * but may have left no epoch in the topic to show for that.
+   */
+  static int unfinishedRestarts(String log, String dataset) {
+    Matcher task = Pattern.compile("(\\|task-\\d+]) Dataset " + dataset + " needs").matcher(log);
+    if (!task.find()) {
+      return 0;
+    }
+    int unfinished = 0;
+    boolean reconnecting = false;
+    for (String line : log.lines().filter(each -> each.contains(task.group(1))).toList()) {
+      if (line.contains("The source will try again")) {
+        reconnecting = true;
+      } else if (line.contains("The source works again") || line.contains("Creating task")) {
+        reconnecting = false;
+      } else if (reconnecting && line.contains("Stopping task")) {
+        unfinished++;
+        reconnecting = false;
+      }
+    }
+    return unfinished;
   }
 
   /** A task may see its successor's records before it leaves. No snapshot comes of that. */
