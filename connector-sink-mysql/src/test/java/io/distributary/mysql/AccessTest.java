@@ -85,6 +85,7 @@ class AccessTest {
       settings.put(URL, url);
       assertThat(validate(settings)).as(url).containsOnlyKeys(URL);
     }
+    settings.remove("connection.timeout.ms");
     settings.put(URL, MYSQL.url(replica.db));
     settings.put("connection.password", PASSWORD);
     assertThat(validate(settings)).containsOnlyKeys("connection.password");

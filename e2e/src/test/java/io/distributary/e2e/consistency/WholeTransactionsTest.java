@@ -50,7 +50,7 @@ class WholeTransactionsTest {
 
       own.sql(
           "START TRANSACTION",
-          "INSERT INTO big SELECT n, REPEAT(MD5(n), 4) FROM " + Numbers.below(rows),
+          "INSERT INTO big SELECT n, REPEAT(SHA2(n, 256), 2) FROM " + Numbers.below(rows),
           "UPDATE counts SET n = " + rows,
           "COMMIT");
       long committedMs = System.currentTimeMillis();
@@ -78,7 +78,7 @@ class WholeTransactionsTest {
                   .query(
                       "SELECT COUNT(*) FROM "
                           + own.copyDatabase()
-                          + ".big WHERE text = REPEAT(MD5(id), 4)"))
+                          + ".big WHERE text = REPEAT(SHA2(id, 256), 2)"))
           .containsExactly(List.of("" + rows));
     }
   }

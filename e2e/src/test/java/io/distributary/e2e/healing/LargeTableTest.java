@@ -70,11 +70,12 @@ class LargeTableTest {
     scenario.sql(
         "SET sql_log_bin = 0",
         "CREATE TABLE big (id BIGINT PRIMARY KEY, amount INT, code CHAR(32))",
-        "INSERT INTO big VALUES (0, 0, MD5(0))");
+        "INSERT INTO big VALUES (0, 0, LEFT(SHA2(0, 256), 32))");
     for (long have = 1; have < ROWS; have *= 2) {
       scenario.sql(
           "SET sql_log_bin = 0",
-          ("INSERT INTO big SELECT id + %1$d, CRC32(id + %1$d) %% 1000, MD5(id + %1$d) FROM big"
+          ("INSERT INTO big SELECT id + %1$d, CRC32(id + %1$d) %% 1000,"
+                  + " LEFT(SHA2(id + %1$d, 256), 32) FROM big"
                   + " WHERE id < %2$d")
               .formatted(have, Math.min(have, ROWS - have)));
     }
