@@ -37,7 +37,8 @@ public interface ChangeTable {
   void delete(List<Long> ids, List<MetadataRow> permits);
 
   /**
-   * By dataset. Empty while a lock is in the way; the next token then tells of all since the last.
+   * By dataset. It lacks those that DDL hides for now; their next token tells of all since the
+   * last.
    */
   Map<String, Inspection> inspect(Map<String, DatasetLayout> layouts);
 }

@@ -29,15 +29,13 @@ public final class MySqlChangeTable implements ChangeTable {
   private final SourceConfig config;
   private final MySqlPool pool;
   private final ServerInfo server;
-
   private final TimeSource time;
+  private StorageIds lastStorage = new StorageIds(List.of());
 
   public MySqlChangeTable(SourceConfig config, MySqlPool pool, ServerInfo server, TimeSource time) {
-
     this.config = config;
     this.pool = pool;
     this.server = server;
-
     this.time = time;
   }
 
@@ -93,13 +91,24 @@ public final class MySqlChangeTable implements ChangeTable {
         pool.call(doing, connection -> new TriggerCoverage(config, server, connection));
     Map<String, Inspection> found = new HashMap<>();
     layouts.forEach(
-        (dataset, layout) ->
+        (dataset, layout) -> {
+          if (!mayBeOmitted(layout, storage)) {
             found.put(
                 dataset,
                 new Inspection(
                     coverage.token(dataset, layout, storage, time.nowMs()),
-                    coverage.lacksTriggers(dataset, layout))));
+                    coverage.lacksTriggers(dataset, layout)));
+          }
+        });
+    lastStorage = storage;
     return found;
+  }
+
+  /** On MySQL, ids count as gone only if the next inspection misses them too. */
+  private boolean mayBeOmitted(DatasetLayout layout, StorageIds storage) {
+    return !server.mariaDb()
+        && layout.watches().stream()
+            .anyMatch(watch -> storage.hasOnlyLost(watch.table().name(), lastStorage));
   }
 
   /**

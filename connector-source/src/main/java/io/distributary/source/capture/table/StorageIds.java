@@ -11,16 +11,21 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** InnoDB gives a table or partition new ids when it empties or rebuilds it. */
+/**
+ * InnoDB gives a table or partition new ids when it empties or rebuilds it. MySQL lists them with
+ * no read view, so one whose DDL commits meanwhile can be listed twice, or not at all.
+ */
 public final class StorageIds {
-  private record Storage(String name, String ids) {}
+  record Storage(String name, String ids) {}
 
   private final List<Storage> storage;
 
-  private StorageIds(List<Storage> storage) {
+  StorageIds(List<Storage> storage) {
     this.storage = storage;
   }
 
@@ -54,7 +59,14 @@ public final class StorageIds {
     String glob = name.replaceAll("[^\\w/]+", "*");
     Predicate<String> isIt =
         glob.equals(name) ? name::equals : Globs.exactCase(List.of(glob))::matches;
-    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids);
+    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids).distinct();
+  }
+
+  /** Whether some of the table's ids are gone and none is new, as after a drop or an omission. */
+  boolean hasOnlyLost(TableName table, StorageIds earlier) {
+    List<String> now = of(table).toList();
+    Set<String> before = earlier.of(table).collect(Collectors.toSet());
+    return now.size() < before.size() && before.containsAll(now);
   }
 
   private static Storage storageOf(ResultSet row) throws SQLException {
