@@ -31,6 +31,11 @@ record TopicClientsModel(KafkaModel kafka, Faults faults)
   }
 
   @Override
+  public Map<String, TopicFacts> configure(Set<String> topics) {
+    return Map.of();
+  }
+
+  @Override
   public TopicMonitor monitor() {
     return this;
   }

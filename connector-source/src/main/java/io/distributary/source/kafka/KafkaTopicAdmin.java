@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -33,10 +34,12 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The topics of a real cluster. */
 public final class KafkaTopicAdmin implements TopicAdmin {
-
+  private static final Logger log = LoggerFactory.getLogger(KafkaTopicAdmin.class);
   private static final int LONGEST_CALL_MS = 10_000;
   private static final int TRIES_FOR_NEW_TOPICS = 50;
 
@@ -77,12 +80,8 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     if (!missing.isEmpty()) {
       new TopicCreator(config, admin).create(Set.copyOf(missing), false, giveUp);
     }
-    // The brokers learn of a new topic a moment after the controller.
     for (int tries = 0; !missing.isEmpty(); tries++) {
-      if (tries == TRIES_FOR_NEW_TOPICS) {
-        throw new UnavailableException("The new topics have not appeared yet");
-      }
-      TimeSource.SYSTEM.sleep(20L * tries);
+      awaitBrokers(tries, "The new topics");
       facts.putAll(describe(Set.copyOf(missing), giveUp));
       missing.removeAll(facts.keySet());
     }
@@ -110,6 +109,57 @@ public final class KafkaTopicAdmin implements TopicAdmin {
         admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
   }
 
+  @Override
+  public Map<String, TopicFacts> configure(Set<String> topics) throws InterruptedException {
+    Set<String> unset = withoutSettings(topics);
+    if (unset.isEmpty()) {
+      return Map.of();
+    }
+    BiConsumer<String, SettingException> leave =
+        (name, why) -> {
+          log.warn("Topic {} keeps the brokers' default settings: {}", name, why.getMessage());
+          unset.remove(name);
+        };
+    new TopicCreator(config, admin).configure(Set.copyOf(unset), leave);
+    for (int tries = 0; !withoutSettings(unset).isEmpty(); tries++) {
+      awaitBrokers(tries, "The topics' settings");
+    }
+    return describe(Set.copyOf(unset), leave);
+  }
+
+  private Set<String> withoutSettings(Set<String> topics) {
+    Set<String> unset = new HashSet<>();
+    admin
+        .describeConfigs(topics.stream().map(KafkaTopicAdmin::resourceOf).toList())
+        .values()
+        .forEach(
+            (topic, reply) ->
+                result(
+                        "read the settings of topic " + topic.name(),
+                        SourceConfig.BOOTSTRAP_SERVERS,
+                        reply)
+                    .filter(
+                        settings -> settings.entries().stream().noneMatch(KafkaTopicAdmin::isOwn))
+                    .ifPresent(settings -> unset.add(topic.name())));
+    return unset;
+  }
+
+  private static boolean isOwn(ConfigEntry setting) {
+    return setting.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG;
+  }
+
+  /** The brokers learn of a change a moment after the controller. */
+  private static void awaitBrokers(int tries, String what) throws InterruptedException {
+    if (tries == TRIES_FOR_NEW_TOPICS) {
+      throw new UnavailableException(what + " have not appeared yet");
+    }
+    TimeSource.SYSTEM.sleep(20L * tries);
+  }
+
+  static ConfigResource resourceOf(String topic) {
+    return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+  }
+
   /** Leaves out those that do not exist, or are refused. */
   private Map<String, TopicFacts> describe(
       Set<String> topics, BiConsumer<String, SettingException> onRefusal) {
@@ -124,9 +174,7 @@ public final class KafkaTopicAdmin implements TopicAdmin {
                         SourceConfig.BOOTSTRAP_SERVERS,
                         reply,
                         why -> onRefusal.accept(name, why))
-                    .ifPresent(
-                        topic ->
-                            found.put(new ConfigResource(ConfigResource.Type.TOPIC, name), topic)));
+                    .ifPresent(topic -> found.put(resourceOf(name), topic)));
     if (found.isEmpty()) {
       return Map.of();
     }

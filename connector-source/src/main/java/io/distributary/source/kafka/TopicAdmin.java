@@ -17,6 +17,12 @@ public interface TopicAdmin extends AutoCloseable {
   void grow(String topic, int partitions);
 
   /**
+   * Gives a new topic's settings to those that have none of their own, and describes them. A topic
+   * for which Kafka refuses that stays as it is.
+   */
+  Map<String, TopicFacts> configure(Set<String> topics) throws InterruptedException;
+
+  /**
    * Describes the topics every few seconds until this is closed. It does so in the background, so
    * that a slow broker delays no change.
    */

@@ -7,6 +7,7 @@ import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFI
 
 import io.distributary.base.SettingException;
 import io.distributary.source.config.SourceConfig;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,9 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
@@ -25,9 +32,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Creates topics from the {@code topic.*} settings, with room for the largest message that the
- * brokers allow. Managed services cap that size, and each words its refusal in its own way, so the
- * cap is found by asking which sizes they would take.
+ * Creates or configures topics from the {@code topic.*} settings, with room for the largest message
+ * that the brokers allow. Managed services cap that size, and each words its refusal in its own
+ * way, so the cap is found by asking which sizes they would take.
  */
 final class TopicCreator {
   private static final Logger log = LoggerFactory.getLogger(TopicCreator.class);
@@ -39,6 +46,14 @@ final class TopicCreator {
   private final Admin admin;
   private final Map<String, String> chosen;
 
+  /** Asks Kafka to give the topics these settings, and returns its reply for each. */
+  private interface Call {
+    Map<String, KafkaFuture<Void>> send(
+        Set<String> topics, Map<String, String> settings, boolean rehearsal);
+  }
+
+  private record Action(String verb, Call call) {}
+
   TopicCreator(SourceConfig config, Admin admin) {
     this.config = config;
     this.admin = admin;
@@ -48,24 +63,38 @@ final class TopicCreator {
   /** A topic that exists is no failure. */
   void create(
       Set<String> topics, boolean rehearsal, BiConsumer<String, SettingException> onRefusal) {
+    apply(new Action("create", this::createTopics), topics, rehearsal, onRefusal);
+  }
+
+  /** Gives topics that exist the settings that they would have been created with. */
+  void configure(Set<String> topics, BiConsumer<String, SettingException> onRefusal) {
+    apply(new Action("configure", this::alterTopics), topics, false, onRefusal);
+  }
+
+  private void apply(
+      Action action,
+      Set<String> topics,
+      boolean rehearsal,
+      BiConsumer<String, SettingException> onRefusal) {
     if (chosen.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT)) {
       throw new SettingException(
           SourceConfig.TOPIC_CONFIG + CLEANUP_POLICY_CONFIG,
           "compaction would cut snapshots apart; remove this setting");
     }
     Map<String, SettingException> refused =
-        request(topics, Optional.of(KafkaRecordSender.LARGEST_REQUEST), rehearsal);
+        request(action, topics, Optional.of(KafkaRecordSender.LARGEST_REQUEST), rehearsal);
     if (!refused.isEmpty() && !chosen.containsKey(MAX_MESSAGE_BYTES_CONFIG)) {
       // The refusals of this rehearsal have nothing to do with the size.
-      Map<String, SettingException> atAnySize = request(refused.keySet(), Optional.empty(), true);
+      Map<String, SettingException> atAnySize =
+          request(action, refused.keySet(), Optional.empty(), true);
       refused.keySet().removeAll(atAnySize.keySet());
       if (!refused.isEmpty()) {
-        Optional<Integer> cap = capFor(refused.keySet().iterator().next());
+        Optional<Integer> cap = capFor(action, refused.keySet().iterator().next());
         log.info(
             "The brokers limit {}, so new topics get {}",
             MAX_MESSAGE_BYTES_CONFIG,
             cap.map(Object::toString).orElse("their default"));
-        refused = request(refused.keySet(), cap, rehearsal);
+        refused = request(action, refused.keySet(), cap, rehearsal);
       }
       refused.putAll(atAnySize);
     }
@@ -73,14 +102,14 @@ final class TopicCreator {
   }
 
   /** Empty if the brokers let no size be set. */
-  private Optional<Integer> capFor(String topic) {
-    if (!allows(topic, SMALLEST_CAP)) {
+  private Optional<Integer> capFor(Action action, String topic) {
+    if (!allows(action, topic, SMALLEST_CAP)) {
       return Optional.empty();
     }
     int allowed = SMALLEST_CAP;
     for (int refused = KafkaRecordSender.LARGEST_REQUEST; refused - allowed > 1; ) {
       int middle = (allowed + refused) / 2;
-      if (allows(topic, middle)) {
+      if (allows(action, topic, middle)) {
         allowed = middle;
       } else {
         refused = middle;
@@ -89,36 +118,59 @@ final class TopicCreator {
     return Optional.of(allowed);
   }
 
-  private boolean allows(String topic, int messageBytes) {
-    return request(Set.of(topic), Optional.of(messageBytes), true).isEmpty();
+  private boolean allows(Action action, String topic, int messageBytes) {
+    return request(action, Set.of(topic), Optional.of(messageBytes), true).isEmpty();
   }
 
   /** Returns the refusals by topic. */
   private Map<String, SettingException> request(
-      Set<String> topics, Optional<Integer> messageBytes, boolean rehearsal) {
+      Action action, Set<String> topics, Optional<Integer> messageBytes, boolean rehearsal) {
     Map<String, String> settings = new HashMap<>();
     settings.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE);
     messageBytes.ifPresent(bytes -> settings.put(MAX_MESSAGE_BYTES_CONFIG, bytes.toString()));
     settings.putAll(chosen);
+    Map<String, SettingException> refused = new HashMap<>();
+    action
+        .call()
+        .send(topics, settings, rehearsal)
+        .forEach(
+            (topic, reply) -> {
+              try {
+                KafkaTopicAdmin.result(
+                    action.verb() + " topic " + topic, this::settingBehind, reply);
+              } catch (SettingException e) {
+                refused.put(topic, e);
+              }
+            });
+    return refused;
+  }
+
+  private Map<String, KafkaFuture<Void>> createTopics(
+      Set<String> topics, Map<String, String> settings, boolean rehearsal) {
     Optional<Integer> partitions = Optional.of(config.getInt(SourceConfig.TOPIC_PARTITIONS));
     Optional<Short> replicas = Optional.ofNullable(config.getShort(SourceConfig.TOPIC_REPLICATION));
     List<NewTopic> wanted =
         topics.stream()
             .map(topic -> new NewTopic(topic, partitions, replicas).configs(settings))
             .toList();
-    Map<String, SettingException> refused = new HashMap<>();
-    admin
-        .createTopics(wanted, new CreateTopicsOptions().validateOnly(rehearsal))
+    return admin.createTopics(wanted, new CreateTopicsOptions().validateOnly(rehearsal)).values();
+  }
+
+  private Map<String, KafkaFuture<Void>> alterTopics(
+      Set<String> topics, Map<String, String> settings, boolean rehearsal) {
+    List<AlterConfigOp> changes =
+        settings.entrySet().stream()
+            .map(each -> new ConfigEntry(each.getKey(), each.getValue()))
+            .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
+            .toList();
+    Map<ConfigResource, Collection<AlterConfigOp>> wanted = new HashMap<>();
+    topics.forEach(topic -> wanted.put(KafkaTopicAdmin.resourceOf(topic), changes));
+    return admin
+        .incrementalAlterConfigs(wanted, new AlterConfigsOptions().validateOnly(rehearsal))
         .values()
-        .forEach(
-            (topic, reply) -> {
-              try {
-                KafkaTopicAdmin.result("create topic " + topic, this::settingBehind, reply);
-              } catch (SettingException e) {
-                refused.put(topic, e);
-              }
-            });
-    return refused;
+        .entrySet()
+        .stream()
+        .collect(Collectors.toMap(reply -> reply.getKey().name(), Map.Entry::getValue));
   }
 
   /** A policy's refusal has only its text to tell which setting it is about. */

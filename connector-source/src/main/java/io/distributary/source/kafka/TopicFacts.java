@@ -52,6 +52,18 @@ public record TopicFacts(
         List.copyOf(later));
   }
 
+  public TopicFacts withSettingsOf(TopicFacts later) {
+    return new TopicFacts(
+        name,
+        id,
+        later.compacted,
+        later.retentionMs,
+        later.retentionBytes,
+        later.maxMessageBytes,
+        starts,
+        ends);
+  }
+
   public void requireUncompacted() {
     if (compacted) {
       throw new SettingException(

@@ -85,6 +85,7 @@ final class TopicTakeover {
     grants.putAll(
         new TopicIdentities(config, means.serverIdentity(), rows, metadata.otherConnectorsRows())
             .grant(List.copyOf(candidates), topics, means.clients().topicReader(), this::refuse));
+    configureNewTopics();
     growSmallTopics();
     means.producer().lookUp(candidates.stream().map(its -> topicOf(its).name()).toList());
     sendClaims(triesWriting);
@@ -117,6 +118,20 @@ final class TopicTakeover {
     if (!seemShort.isEmpty()) {
       ensure(seemShort);
     }
+  }
+
+  /** A client may have had the broker create a topic, with the broker's settings. */
+  private void configureNewTopics() throws InterruptedException {
+    Set<String> fresh =
+        config.topicsOf(
+            candidates.stream()
+                .filter(dataset -> grantOf(dataset).access() != Access.RESUME)
+                .map(DatasetSpec::name));
+    // The grants rest on the offsets as they were first described.
+    means
+        .admin()
+        .configure(fresh)
+        .forEach((name, later) -> topics.merge(name, later, TopicFacts::withSettingsOf));
   }
 
   /** A consumer may have had the broker create a topic, with the broker's partition count. */
