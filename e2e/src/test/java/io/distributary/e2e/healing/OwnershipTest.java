@@ -82,12 +82,21 @@ class OwnershipTest {
     scenario.sql(
         "SET sql_log_bin = 0",
         "DELETE FROM orders WHERE id = 2",
+        // Only the snapshot brings this. A MySQL copy has the new column before it.
+        "UPDATE orders SET status = 'repaired' WHERE id = 1",
         "SET sql_log_bin = 1",
-        "ALTER TABLE orders ADD COLUMN repaired INT DEFAULT 1");
+        "ALTER TABLE orders ADD COLUMN extra INT");
     for (TargetStore store : STORES) {
       Await.until(
           "the snapshot to reach " + store,
-          () -> scenario.copy(store, ORDERS).byId().get("1").hasNonNull("repaired"));
+          () ->
+              scenario
+                  .copy(store, ORDERS)
+                  .byId()
+                  .get("1")
+                  .path("status")
+                  .asText()
+                  .equals("repaired"));
     }
     sinks.awaitLive();
   }
