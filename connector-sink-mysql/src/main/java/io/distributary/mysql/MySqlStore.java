@@ -108,6 +108,11 @@ final class MySqlStore implements Store {
   }
 
   @Override
+  public void whenCommitted(Runnable action) {
+    session.whenCommitted(action);
+  }
+
+  @Override
   public boolean writesByKeyOnly() {
     return false;
   }

@@ -8,6 +8,8 @@ import io.distributary.sink.store.StaleStateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,7 @@ public final class ReplicaSession implements AutoCloseable {
   private final MySqlPool pool;
   private final TimeSource time;
   private final int timeoutSeconds;
+  private final List<Runnable> afterLongTransaction = new ArrayList<>();
   private @Nullable ReplicaConnection connection;
   private long lastUsedNanos;
   private boolean isInLongTransaction;
@@ -104,11 +107,22 @@ public final class ReplicaSession implements AutoCloseable {
             open.jdbc().setAutoCommit(true);
           });
       committed = true;
+      afterLongTransaction.forEach(Runnable::run);
     } finally {
       isInLongTransaction = false;
+      afterLongTransaction.clear();
       if (!committed) {
         disconnect();
       }
+    }
+  }
+
+  /** Runs the action at once or, within {@link #transactTogether}, when that has committed. */
+  public void whenCommitted(Runnable action) {
+    if (isInLongTransaction) {
+      afterLongTransaction.add(action);
+    } else {
+      action.run();
     }
   }
 

@@ -251,7 +251,6 @@ final class PartitionCheckpoint {
     }
 
     void succeeded() {
-      long delayMs = delayMs();
       if (change != null) {
         document = change.replacement();
         writtenAtMs = time.elapsedMs();
@@ -261,8 +260,12 @@ final class PartitionCheckpoint {
       position = next.position();
       counts = next.counts();
       hasUnsavedConsistency = false;
-      claim.savedOffset = position.offset();
-      claim.metrics.saved(next, delayMs, applied, records - applied - rejected, rejected);
+    }
+
+    /** Tells the consumer group and the metrics, which must never be ahead of the target. */
+    void publish() {
+      claim.savedOffset = next.position().offset();
+      claim.metrics.saved(next, delayMs(), applied, records - applied - rejected, rejected);
     }
   }
 }

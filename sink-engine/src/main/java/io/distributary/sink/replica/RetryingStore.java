@@ -277,6 +277,11 @@ final class RetryingStore implements Store {
   }
 
   @Override
+  public void whenCommitted(Runnable action) {
+    store.whenCommitted(action);
+  }
+
+  @Override
   public void makeVisible(Target target) {
     run(() -> store.makeVisible(target));
   }

@@ -162,7 +162,7 @@ final class WriteBatch {
   /** The batch must be empty. */
   void save(List<Save> saves) {
     store.write(List.of(), changesOf(saves));
-    saves.forEach(Save::succeeded);
+    noteTaken(saves);
   }
 
   /** As {@link #writeUnderLease}, for a snapshot's rows that the target lacks or has wrong. */
@@ -269,8 +269,13 @@ final class WriteBatch {
       targets.requireUnchanged(routes);
       return e.rejections();
     }
-    saves.forEach(Save::succeeded);
+    noteTaken(saves);
     return List.of();
+  }
+
+  private void noteTaken(List<Save> saves) {
+    saves.forEach(Save::succeeded);
+    store.whenCommitted(() -> saves.forEach(Save::publish));
   }
 
   /** A record that writes anything is saved, so only heartbeats can come to no change. */

@@ -165,6 +165,14 @@ public interface Store extends AutoCloseable {
     calls.run();
   }
 
+  /**
+   * Runs the action once the writes so far are committed: at once, unless {@link #writeTogether}
+   * holds them back. If they are rolled back, it never runs.
+   */
+  default void whenCommitted(Runnable action) {
+    action.run();
+  }
+
   /** Lets every kind of query see what has been written to the target so far. */
   default void makeVisible(Target target) {}
 

@@ -99,6 +99,9 @@ public abstract class CutCases extends OneDatasetCases {
           if (writes.incrementAndGet() == 5 && losesItsConnection) {
             store.killOpenTransactions();
           }
+          if (sink.committedOffset(0) > sink.state(0).position().offset()) {
+            torn.add("the consumer group ahead of the copy");
+          }
           if (keepsCutsWhole && !sourceStates.contains(store.rows(name))) {
             partial.incrementAndGet();
             if (sink.states().stream()

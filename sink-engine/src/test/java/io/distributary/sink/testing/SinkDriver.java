@@ -179,6 +179,11 @@ public final class SinkDriver implements AutoCloseable {
         .get(new TopicPartition(topic.name(), partition));
   }
 
+  /** The consumer group's offset, as the task last gave it to Connect. */
+  public long committedOffset(int partition) {
+    return groupOffsets.getOrDefault(new TopicPartition(topic.name(), partition), -1L);
+  }
+
   /** The ids of all targets' state in the store. */
   public Set<String> targetStateIds() throws ReflectiveOperationException {
     HookedStoreType type = new HookedStoreType(connector, Map.of());
