@@ -8,11 +8,12 @@ import io.distributary.jdbc.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,10 +24,16 @@ import java.util.stream.Stream;
 public final class StorageIds {
   record Storage(String name, String ids) {}
 
-  private final List<Storage> storage;
+  private final Map<String, List<String>> idsByName;
 
   StorageIds(List<Storage> storage) {
-    this.storage = storage;
+    this.idsByName =
+        storage.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Storage::name,
+                    LinkedHashMap::new,
+                    Collectors.mapping(Storage::ids, Collectors.toList())));
   }
 
   /** Fails with the server's own message if the user lacks PROCESS. */
@@ -57,9 +64,11 @@ public final class StorageIds {
   Stream<String> of(TableName table) {
     String name = (table.db() + "/" + table.table()).toLowerCase(Locale.ROOT);
     String glob = name.replaceAll("[^\\w/]+", "*");
-    Predicate<String> isIt =
-        glob.equals(name) ? name::equals : Globs.exactCase(List.of(glob))::matches;
-    return storage.stream().filter(each -> isIt.test(each.name())).map(Storage::ids).distinct();
+    Stream<String> names =
+        glob.equals(name)
+            ? Stream.of(name)
+            : idsByName.keySet().stream().filter(Globs.exactCase(List.of(glob))::matches);
+    return names.flatMap(each -> idsByName.getOrDefault(each, List.of()).stream()).distinct();
   }
 
   /** Whether some of the table's ids are gone and none is new, as after a drop or an omission. */
