@@ -78,7 +78,8 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     Map<String, TopicFacts> facts = new HashMap<>(describe(topics, giveUp));
     missing.removeAll(facts.keySet());
     if (!missing.isEmpty()) {
-      new TopicCreator(config, admin).create(Set.copyOf(missing), false, giveUp);
+      new TopicSetup(config, admin, TopicSetup.Action.CREATE)
+          .apply(Set.copyOf(missing), false, giveUp);
     }
     for (int tries = 0; !missing.isEmpty(); tries++) {
       awaitBrokers(tries, "The new topics");
@@ -97,7 +98,7 @@ public final class KafkaTopicAdmin implements TopicAdmin {
     Map<String, TopicFacts> facts = describe(topics, fail);
     Set<String> missing = new HashSet<>(topics);
     missing.removeAll(facts.keySet());
-    new TopicCreator(config, admin).create(missing, true, fail);
+    new TopicSetup(config, admin, TopicSetup.Action.CREATE).apply(missing, true, fail);
     return facts;
   }
 
@@ -120,7 +121,8 @@ public final class KafkaTopicAdmin implements TopicAdmin {
           log.warn("Topic {} keeps the brokers' default settings: {}", name, why.getMessage());
           unset.remove(name);
         };
-    new TopicCreator(config, admin).configure(Set.copyOf(unset), leave);
+    new TopicSetup(config, admin, TopicSetup.Action.CONFIGURE)
+        .apply(Set.copyOf(unset), false, leave);
     for (int tries = 0; !withoutSettings(unset).isEmpty(); tries++) {
       awaitBrokers(tries, "The topics' settings");
     }

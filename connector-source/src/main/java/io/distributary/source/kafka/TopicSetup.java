@@ -36,8 +36,8 @@ import org.slf4j.LoggerFactory;
  * that the brokers allow. Managed services cap that size, and each words its refusal in its own
  * way, so the cap is found by asking which sizes they would take.
  */
-final class TopicCreator {
-  private static final Logger log = LoggerFactory.getLogger(TopicCreator.class);
+final class TopicSetup {
+  private static final Logger log = LoggerFactory.getLogger(TopicSetup.class);
 
   /** Kafka's own default is just above it. */
   private static final int SMALLEST_CAP = 1_000_000;
@@ -45,56 +45,42 @@ final class TopicCreator {
   private final SourceConfig config;
   private final Admin admin;
   private final Map<String, String> chosen;
+  private final Action action;
 
-  /** Asks Kafka to give the topics these settings, and returns its reply for each. */
-  private interface Call {
-    Map<String, KafkaFuture<Void>> send(
-        Set<String> topics, Map<String, String> settings, boolean rehearsal);
+  enum Action {
+    /** A topic that exists is no failure. */
+    CREATE,
+    /** Gives topics that exist the settings that they would have been created with. */
+    CONFIGURE
   }
 
-  private record Action(String verb, Call call) {}
-
-  TopicCreator(SourceConfig config, Admin admin) {
+  TopicSetup(SourceConfig config, Admin admin, Action action) {
     this.config = config;
     this.admin = admin;
     this.chosen = config.texts(SourceConfig.TOPIC_CONFIG);
+    this.action = action;
   }
 
-  /** A topic that exists is no failure. */
-  void create(
+  void apply(
       Set<String> topics, boolean rehearsal, BiConsumer<String, SettingException> onRefusal) {
-    apply(new Action("create", this::createTopics), topics, rehearsal, onRefusal);
-  }
-
-  /** Gives topics that exist the settings that they would have been created with. */
-  void configure(Set<String> topics, BiConsumer<String, SettingException> onRefusal) {
-    apply(new Action("configure", this::alterTopics), topics, false, onRefusal);
-  }
-
-  private void apply(
-      Action action,
-      Set<String> topics,
-      boolean rehearsal,
-      BiConsumer<String, SettingException> onRefusal) {
     if (chosen.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT)) {
       throw new SettingException(
           SourceConfig.TOPIC_CONFIG + CLEANUP_POLICY_CONFIG,
           "compaction would cut snapshots apart; remove this setting");
     }
     Map<String, SettingException> refused =
-        request(action, topics, Optional.of(KafkaRecordSender.LARGEST_REQUEST), rehearsal);
+        request(topics, Optional.of(KafkaRecordSender.LARGEST_REQUEST), rehearsal);
     if (!refused.isEmpty() && !chosen.containsKey(MAX_MESSAGE_BYTES_CONFIG)) {
       // The refusals of this rehearsal have nothing to do with the size.
-      Map<String, SettingException> atAnySize =
-          request(action, refused.keySet(), Optional.empty(), true);
+      Map<String, SettingException> atAnySize = request(refused.keySet(), Optional.empty(), true);
       refused.keySet().removeAll(atAnySize.keySet());
       if (!refused.isEmpty()) {
-        Optional<Integer> cap = capFor(action, refused.keySet().iterator().next());
+        Optional<Integer> cap = capFor(refused.keySet().iterator().next());
         log.info(
             "The brokers limit {}, so new topics get {}",
             MAX_MESSAGE_BYTES_CONFIG,
             cap.map(Object::toString).orElse("their default"));
-        refused = request(action, refused.keySet(), cap, rehearsal);
+        refused = request(refused.keySet(), cap, rehearsal);
       }
       refused.putAll(atAnySize);
     }
@@ -102,14 +88,14 @@ final class TopicCreator {
   }
 
   /** Empty if the brokers let no size be set. */
-  private Optional<Integer> capFor(Action action, String topic) {
-    if (!allows(action, topic, SMALLEST_CAP)) {
+  private Optional<Integer> capFor(String topic) {
+    if (!allows(topic, SMALLEST_CAP)) {
       return Optional.empty();
     }
     int allowed = SMALLEST_CAP;
     for (int refused = KafkaRecordSender.LARGEST_REQUEST; refused - allowed > 1; ) {
       int middle = (allowed + refused) / 2;
-      if (allows(action, topic, middle)) {
+      if (allows(topic, middle)) {
         allowed = middle;
       } else {
         refused = middle;
@@ -118,30 +104,34 @@ final class TopicCreator {
     return Optional.of(allowed);
   }
 
-  private boolean allows(Action action, String topic, int messageBytes) {
-    return request(action, Set.of(topic), Optional.of(messageBytes), true).isEmpty();
+  private boolean allows(String topic, int messageBytes) {
+    return request(Set.of(topic), Optional.of(messageBytes), true).isEmpty();
   }
 
   /** Returns the refusals by topic. */
   private Map<String, SettingException> request(
-      Action action, Set<String> topics, Optional<Integer> messageBytes, boolean rehearsal) {
+      Set<String> topics, Optional<Integer> messageBytes, boolean rehearsal) {
     Map<String, String> settings = new HashMap<>();
     settings.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE);
     messageBytes.ifPresent(bytes -> settings.put(MAX_MESSAGE_BYTES_CONFIG, bytes.toString()));
     settings.putAll(chosen);
     Map<String, SettingException> refused = new HashMap<>();
-    action
-        .call()
-        .send(topics, settings, rehearsal)
-        .forEach(
-            (topic, reply) -> {
-              try {
-                KafkaTopicAdmin.result(
-                    action.verb() + " topic " + topic, this::settingBehind, reply);
-              } catch (SettingException e) {
-                refused.put(topic, e);
-              }
-            });
+    Map<String, KafkaFuture<Void>> replies =
+        switch (action) {
+          case CREATE -> createTopics(topics, settings, rehearsal);
+          case CONFIGURE -> alterTopics(topics, settings, rehearsal);
+        };
+    replies.forEach(
+        (topic, reply) -> {
+          try {
+            KafkaTopicAdmin.result(
+                action.name().toLowerCase(Locale.ROOT) + " topic " + topic,
+                this::settingBehind,
+                reply);
+          } catch (SettingException e) {
+            refused.put(topic, e);
+          }
+        });
     return refused;
   }
 
