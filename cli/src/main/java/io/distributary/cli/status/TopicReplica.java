@@ -147,7 +147,10 @@ record TopicReplica(
     if (phases.isEmpty()) {
       return Phase.NEW;
     }
-    if (phases.contains(Phase.NEW) || phases.contains(Phase.BUILDING)) {
+    // Without Kafka, a partition that no task has claimed shows only in the dataset's count.
+    if (phases.size() < pinnedPartitions()
+        || phases.contains(Phase.NEW)
+        || phases.contains(Phase.BUILDING)) {
       return Phase.BUILDING;
     }
     return phases.contains(Phase.REPAIRING) ? Phase.REPAIRING : Phase.LIVE;

@@ -46,6 +46,14 @@ class TopicReplicaTest {
   }
 
   @Test
+  void aDatasetIsNotLiveWhileOneOfItsPartitionsHasNoStateAndKafkaIsNotAsked() {
+    ReplicaPartition first = new ReplicaPartition(0, state(Phase.LIVE, 5, 2), null, null);
+    assertThat(line(null, first).verdict())
+        .extracting(HealthVerdict::phase, HealthVerdict::health)
+        .containsExactly("building", Health.BEHIND);
+  }
+
+  @Test
   void aProducersTopicMayHaveIdlePartitionsAndATrailingMarker() {
     PartitionState idle =
         with(
