@@ -111,10 +111,6 @@ public final class Scenario implements AutoCloseable {
         Config.of(store.sinkClass())
             .withByteConverters()
             .with("topics", String.join(",", Stream.of(datasets).map(this::topic).toList()));
-    if (hasPartitionedSource) {
-      // A consumer that has the broker create a topic sees the source's partitions on a refresh.
-      config = config.with("consumer.override.metadata.max.age.ms", 1000);
-    }
     Config prefixed = config.with("target.format", name("${table}"));
     return switch (store) {
       case MYSQL -> mysql(config, copyDatabase());
@@ -153,7 +149,12 @@ public final class Scenario implements AutoCloseable {
   /** Creates or reconfigures a connector without waiting, and returns its unique name. */
   public String create(String role, Config config) {
     String connector = name(role);
-    connect().put(connector, config);
+    // A consumer that has the broker create a topic sees the source's partitions on a refresh.
+    boolean refreshes = hasPartitionedSource && config.containsKey("topics");
+    connect()
+        .put(
+            connector,
+            refreshes ? config.with("consumer.override.metadata.max.age.ms", 1000) : config);
     connectors.add(connector);
     hasPartitionedSource |= config.containsKey("topic.partitions");
     return connector;
