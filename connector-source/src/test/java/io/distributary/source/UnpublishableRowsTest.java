@@ -194,7 +194,9 @@ class UnpublishableRowsTest {
     ModelReplica other = f.replica("u");
 
     f.sql("REVOKE SELECT ON t FROM " + user, "UPDATE t SET v='b'");
-    Await.untilAsserted(() -> assertThat(f.status().problem()).contains("denied"));
+    // Either a read of rows meets the loss first, or a read of definitions, which hides the table.
+    Await.untilAsserted(
+        () -> assertThat(f.status().problem()).containsAnyOf("denied", "lacks SELECT"));
     f.sql("INSERT INTO u VALUES (1)");
     other.awaitAsserted(() -> assertThat(other.rows()).containsOnlyKeys("1"));
 
