@@ -25,6 +25,8 @@ import org.apache.kafka.common.ClassicGroupState;
 final class FaultServers implements AutoCloseable {
   private static final String CLUSTER = "faults";
   private static final int SESSION_SECONDS = 3;
+  private static final List<Component> STORES =
+      Component.BEHIND_PROXIES.stream().filter(part -> part != Component.SOURCE).toList();
 
   // A deleted topic that a client has the broker create must not come back with fewer partitions.
   // A consumer that knew a later leader epoch of those that are then added ignores them for good.
@@ -41,13 +43,18 @@ final class FaultServers implements AutoCloseable {
   private final Map<Component, TcpProxy> proxies = new EnumMap<>(Component.class);
 
   void start() {
-    List<Component> stores =
-        Component.BEHIND_PROXIES.stream().filter(part -> part != Component.SOURCE).toList();
-    stores.forEach(part -> proxies.put(part, new TcpProxy(server(part).port())));
+    STORES.forEach(part -> proxies.put(part, new TcpProxy(server(part).port())));
     broker.property("advertised.listeners", "PLAINTEXT://" + proxy(Component.BROKER).address());
-    for (List<Component> together : List.of(stores, Component.WORKERS)) {
-      together.forEach(part -> server(part).launch());
-      together.forEach(part -> server(part).awaitReady());
+    startStopped();
+  }
+
+  /** A seed that fails can leave a server down, which must not fail the seeds after it. */
+  void startStopped() {
+    for (List<Component> together : List.of(STORES, Component.WORKERS)) {
+      List<ServerProcess> stopped =
+          together.stream().map(this::server).filter(server -> !server.isRunning()).toList();
+      stopped.forEach(ServerProcess::launch);
+      stopped.forEach(ServerProcess::awaitReady);
     }
   }
 

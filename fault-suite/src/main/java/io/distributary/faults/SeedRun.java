@@ -55,6 +55,7 @@ final class SeedRun {
   }
 
   SeedResult run(Function<Random, List<FaultKind>> plan) {
+    servers.startStopped();
     try (SeedPipeline pipeline = new SeedPipeline(servers, "seed" + seed, random)) {
       note(pipeline.toString());
       FaultScheduler scheduler = new FaultScheduler(pipeline, random, this::note);

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class FaultSuiteTest {
@@ -21,6 +22,17 @@ class FaultSuiteTest {
     assertThat(outcome.failure()).isNull();
     assertThat(outcome.faults()).containsExactlyInAnyOrder(FaultKind.values());
     assertThat(outcome.rows()).isPositive();
+  }
+
+  @Test
+  @Tag("long")
+  void aSeedStartsAWorkerThatTheOneBeforeLeftDown() {
+    servers.start();
+    servers.worker(Component.WORKER_2).kill();
+    SeedRun.SeedResult outcome =
+        new SeedRun(servers, 1, System.out::println).run(random -> List.of());
+    assertThat(outcome.failure()).isNull();
+    assertThat(servers.isSettledWith(2)).isTrue();
   }
 
   private static List<FaultKind> oneOfEach(Random random) {
