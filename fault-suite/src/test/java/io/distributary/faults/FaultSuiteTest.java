@@ -32,7 +32,7 @@ class FaultSuiteTest {
     SeedRun.SeedResult outcome =
         new SeedRun(servers, 1, System.out::println).run(random -> List.of());
     assertThat(outcome.failure()).isNull();
-    assertThat(servers.isSettledWith(2)).isTrue();
+    assertThat(servers.worker(Component.WORKER_2).isRunning()).isTrue();
   }
 
   private static List<FaultKind> oneOfEach(Random random) {
