@@ -10,14 +10,19 @@ import java.util.stream.Collectors;
  * again when it moves to another worker, which in this suite it soon does.
  */
 record FailedTasks(WorkerLogs logs) {
+  // Connect also reports a start as failed if a pause overtook it. The connector then still runs.
   private static final Pattern FAILURE =
       Pattern.compile(
           "Task threw an uncaught and unrecoverable exception|Failed to start task"
-              + "|Failed to start connector|Error while starting connector");
+              + "|Failed to start connector(?![^\\[]*has pre-empted this one)"
+              + "|Error while starting connector");
   private static final int LINES_SHOWN = 25;
 
   void requireNone() {
-    String log = logs.read();
+    requireNoneIn(logs.read());
+  }
+
+  static void requireNoneIn(String log) {
     Matcher failure = FAILURE.matcher(log);
     if (failure.find()) {
       String rest = log.substring(log.lastIndexOf('\n', failure.start()) + 1);
