@@ -1,8 +1,11 @@
 package io.distributary.faults;
 
+import static java.util.Comparator.comparing;
+
 import io.distributary.harness.DatasetHistory;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,8 +23,8 @@ import java.util.stream.Collectors;
 record SnapshotCount(int all, int afterRestarts, List<String> needless) {
   static final SnapshotCount NONE = new SnapshotCount(0, 0, List.of());
 
-  private static final Pattern DOUBT =
-      Pattern.compile("(?m)^.*Dataset (\\S+) needs a snapshot: (.*)$");
+  private static final Pattern DOUBT = Pattern.compile("^.*Dataset (\\S+) needs a snapshot: (.*)$");
+  private static final Pattern BEGIN = Pattern.compile("Snapshot \\d+ of dataset (\\S+) begins");
 
   /** {@code doubted} are the datasets for which some fault was a cause. */
   static SnapshotCount of(
@@ -31,8 +34,7 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
             .lines()
             .filter(line -> line.contains("[" + pipeline.name + "-source|"))
             .collect(Collectors.joining("\n"));
-    List<MatchResult> doubts =
-        DOUBT.matcher(log).results().filter(doubt -> !isOfAReplacedTask(doubt, log)).toList();
+    List<MatchResult> doubts = doubtsThatCostASnapshot(log);
     // The source cannot know whether a server that it has never seen was durable before its crash.
     int failover = faults.indexOf(FaultKind.FAILOVER);
     boolean standbyCrashed = failover >= 0 && faults.lastIndexOf(FaultKind.KILL_SOURCE) > failover;
@@ -59,6 +61,30 @@ record SnapshotCount(int all, int afterRestarts, List<String> needless) {
       }
     }
     return new SnapshotCount(doubts.size(), afterRestarts, needless);
+  }
+
+  /**
+   * A task that restarts forgets a doubt that it has not saved, and may raise it again. So of a
+   * dataset's doubts between two of its snapshots, only the last counts.
+   */
+  static List<MatchResult> doubtsThatCostASnapshot(String log) {
+    List<MatchResult> doubts = new ArrayList<>();
+    Map<String, MatchResult> waiting = new LinkedHashMap<>();
+    for (String line : log.lines().sorted(comparing(SnapshotCount::timeOf)).toList()) {
+      Matcher doubt = DOUBT.matcher(line);
+      Matcher begin = BEGIN.matcher(line);
+      if (doubt.find() && !isOfAReplacedTask(doubt, log)) {
+        waiting.put(doubt.group(1), doubt.toMatchResult());
+      } else if (begin.find() && waiting.containsKey(begin.group(1))) {
+        doubts.add(waiting.remove(begin.group(1)));
+      }
+    }
+    doubts.addAll(waiting.values());
+    return doubts;
+  }
+
+  private static String timeOf(String line) {
+    return line.substring(0, line.indexOf(']') + 1);
   }
 
   /**

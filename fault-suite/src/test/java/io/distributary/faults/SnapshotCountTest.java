@@ -6,6 +6,24 @@ import org.junit.jupiter.api.Test;
 
 class SnapshotCountTest {
   @Test
+  void doubtsThatOneSnapshotAnswersCountOnce() {
+    // The last two lines are another worker's.
+    String log =
+        """
+        [06:18:28] [s-source|task-0] Dataset lines needs a snapshot: forgotten in a restart
+        [06:18:31] [s-source|task-0] Dataset lines needs a snapshot: raised again
+        [06:18:31] [s-source|task-0] Dataset orders needs a snapshot: first
+        [06:18:32] [s-source|task-0] Snapshot 1 of dataset lines begins: raised again
+        [06:18:35] [s-source|task-0] Dataset orders needs a snapshot: second
+        [06:18:33] [s-source|task-0] Snapshot 2 of dataset orders begins: first
+        [06:18:34] [s-source|task-0] Snapshot 3 of dataset lines begins: routine
+        """;
+    assertThat(SnapshotCount.doubtsThatCostASnapshot(log))
+        .extracting(doubt -> doubt.group(2))
+        .containsExactly("raised again", "first", "second");
+  }
+
+  @Test
   void onlyAStopOfTheDatasetsTaskWhileItReconnectsIsAnUnfinishedRestart() {
     String log =
         """
