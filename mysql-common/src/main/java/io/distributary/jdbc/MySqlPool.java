@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,9 +100,14 @@ public final class MySqlPool implements AutoCloseable {
     pool.evictConnection(connection);
   }
 
+  /**
+   * Also ends the connections that are in use. The pool would leave them open if the thread that
+   * closes it were interrupted, so that is a thread of its own.
+   */
   @Override
   public void close() {
-    pool.close();
+    CompletableFuture.runAsync(pool::close, job -> new Thread(job, pool.getPoolName()).start())
+        .join();
   }
 
   private static Properties properties(MySqlUrl url, long timeoutMs, Map<String, String> extra) {
