@@ -95,13 +95,7 @@ final class Fixture implements AutoCloseable {
   /** Leaves the server only a new, empty binlog file. */
   static void purgeBinlog(MySqlServer server) {
     server.execute("FLUSH NO_WRITE_TO_BINLOG BINARY LOGS");
-    Await.until(
-        "the purge",
-        () -> {
-          List<List<String>> files = server.query("SHOW BINARY LOGS");
-          server.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
-          return files.size() == 1;
-        });
+    server.purgeOldBinlogs();
   }
 
   void installTriggers() {

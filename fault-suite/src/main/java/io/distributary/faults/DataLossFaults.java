@@ -64,8 +64,7 @@ record DataLossFaults(SeedPipeline pipeline, Random random) {
                 Thread.sleep(FALLING_BEHIND_MS);
                 pipeline.servers.source().execute("FLUSH BINARY LOGS");
                 pipeline.servers.sources.awaitStandbyCaughtUp();
-                // The server keeps a file for as long as a transaction or a reader needs it.
-                Await.until("the old binlogs to go", this::purgeAllButLast);
+                pipeline.servers.source().purgeOldBinlogs();
               } finally {
                 proxy.restore();
               }
@@ -102,13 +101,6 @@ record DataLossFaults(SeedPipeline pipeline, Random random) {
                   Await.untilAsserted(
                       () -> servers.elasticsearch.http().send("DELETE", "/" + target)));
     };
-  }
-
-  private boolean purgeAllButLast() {
-    List<List<String>> files = pipeline.servers.source().query("SHOW BINARY LOGS");
-    String last = files.get(files.size() - 1).get(0);
-    pipeline.servers.source().execute("PURGE BINARY LOGS TO '" + last + "'");
-    return files.size() == 1;
   }
 
   private void awaitTopic(String topic) {

@@ -150,6 +150,18 @@ public final class MySqlServer extends ServerProcess {
     Await.until(count + " more statements", () -> statements.getAsLong() >= goal);
   }
 
+  /** Deletes every binlog file but the one in use. */
+  public void purgeOldBinlogs() {
+    // The server keeps a file for as long as a transaction or a reader needs it.
+    Await.until(
+        "the old binlogs to go",
+        () -> {
+          List<List<@Nullable String>> files = query("SHOW BINARY LOGS");
+          execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
+          return files.size() == 1;
+        });
+  }
+
   /** The query's rows, each value as the driver's text. */
   public List<List<@Nullable String>> query(String sql) {
     return Io.get(

@@ -56,14 +56,7 @@ class ConvergenceTest {
 
     s.connect().stop(source);
     s.sql("DELETE FROM t WHERE id='jkl'", "INSERT INTO t (id) VALUES ('new')", "FLUSH BINARY LOGS");
-    MySqlServer mysql = s.stack().mysql();
-    Await.until(
-        "the binlog to be purged",
-        () -> {
-          List<List<String>> files = mysql.query("SHOW BINARY LOGS");
-          mysql.execute("PURGE BINARY LOGS TO '" + files.get(files.size() - 1).get(0) + "'");
-          return files.size() == 1;
-        });
+    s.stack().mysql().purgeOldBinlogs();
     s.connect().resume(source);
     s.awaitCopies("t");
 
