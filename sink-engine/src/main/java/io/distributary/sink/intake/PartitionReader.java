@@ -68,7 +68,9 @@ final class PartitionReader implements AutoCloseable {
       return null;
     }
 
-    if (run != null && claim.skipsSnapshots && record.value() instanceof byte[] bytes) {
+    // Only rows have keys. The snapshot's end must be read: other partitions' sweeps wait for it.
+    boolean mayPassOver = claim.skipsSnapshots && record.key() != null;
+    if (run != null && mayPassOver && record.value() instanceof byte[] bytes) {
       Origin origin = run.recognise(bytes);
       if (origin != null) {
         return IncomingRecord.undecoded(claim, record, precededBy, origin);

@@ -33,10 +33,16 @@ public record ReplicaState(
     @Nullable Dataset dataset,
     List<Written> written,
     long drift,
-    long unswept) {
+    long unswept,
+    long endedSnapshot) {
   public static ReplicaState of(PartitionState stored) {
     return new ReplicaState(
-        phaseOf(stored), stored.dataset(), stored.written(), stored.drift(), stored.unswept());
+        phaseOf(stored),
+        stored.dataset(),
+        stored.written(),
+        stored.drift(),
+        stored.unswept(),
+        stored.endedSnapshot());
   }
 
   private static ReplicaPhase phaseOf(PartitionState stored) {
@@ -86,7 +92,9 @@ public record ReplicaState(
         (phase.storedAs() == Phase.LIVE || phase instanceof ReplicaPhase.AwaitingSweep)
             ? counts.servedWait()
             : 0,
-        phase.storedAs() == Phase.LIVE ? counts.idleReport() : null);
+        phase.storedAs() == Phase.LIVE ? counts.idleReport() : null,
+        // One that is not live may have to read that snapshot again.
+        phase.storedAs() == Phase.LIVE ? endedSnapshot : 0);
   }
 
   /** The write that takes a replica out of step says so itself, whatever led to it. */
@@ -107,15 +115,15 @@ public record ReplicaState(
   }
 
   public ReplicaState in(ReplicaPhase next) {
-    return new ReplicaState(next, dataset, written, drift, unswept);
+    return new ReplicaState(next, dataset, written, drift, unswept, endedSnapshot);
   }
 
   public ReplicaState following(@Nullable Dataset other) {
-    return new ReplicaState(phase, other, written, drift, unswept);
+    return new ReplicaState(phase, other, written, drift, unswept, endedSnapshot);
   }
 
   public ReplicaState withWritten(List<Written> others) {
-    return new ReplicaState(phase, dataset, List.copyOf(others), drift, unswept);
+    return new ReplicaState(phase, dataset, List.copyOf(others), drift, unswept, endedSnapshot);
   }
 
   public @Nullable RebuildShare share() {
@@ -131,6 +139,10 @@ public record ReplicaState(
 
   /** With what a whole snapshot has shown of the target. */
   public ReplicaState found(long driftedRows, long unsweptRows) {
-    return new ReplicaState(phase, dataset, written, driftedRows, unsweptRows);
+    return new ReplicaState(phase, dataset, written, driftedRows, unsweptRows, endedSnapshot);
+  }
+
+  public ReplicaState afterEndOf(long snapshotId) {
+    return new ReplicaState(phase, dataset, written, drift, unswept, snapshotId);
   }
 }

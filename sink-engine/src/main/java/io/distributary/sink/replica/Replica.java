@@ -13,7 +13,6 @@ import io.distributary.sink.lifecycle.ReplicaPhase.Verifying;
 import io.distributary.sink.lifecycle.ReplicaState;
 import io.distributary.sink.routing.Route;
 import io.distributary.sink.state.PartitionState.Written;
-import io.distributary.sink.state.Position;
 import io.distributary.sink.state.RebuildShare;
 import io.distributary.sink.state.SourceLocation;
 import io.distributary.sink.store.Dataset;
@@ -44,7 +43,6 @@ final class Replica {
   private @Nullable MentionedRows mentioned;
   private @Nullable Verification verification;
   private @Nullable PendingScan pendingScan;
-  private long lastEndedSnapshot = Position.UNKNOWN;
 
   Replica(PartitionCheckpoint checkpoint) {
     this.claim = checkpoint.claim;
@@ -181,12 +179,12 @@ final class Replica {
   }
 
   void noteSnapshotEnd(long snapshotId) {
-    lastEndedSnapshot = snapshotId;
+    state = state.afterEndOf(snapshotId);
   }
 
-  /** The timestamp tells for a partition that missed the end, or read it under an earlier claim. */
+  /** The timestamp tells for a partition that missed the end, or was not live when it was saved. */
   boolean hasPassed(PendingScan.SnapshotEnd end) {
-    return lastEndedSnapshot >= end.snapshotId()
+    return state.endedSnapshot() >= end.snapshotId()
         || checkpoint.position().timestamp() > end.timestamp();
   }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *     for a sweep if it is not live; else 0
  * @param idleReport the token of the {@link IdleReport} that tells of heartbeats after this
  *     position
+ * @param endedSnapshot while it is live, the last snapshot whose end it has read; else 0
  */
 public record PartitionState(
     Phase phase,
@@ -40,7 +41,8 @@ public record PartitionState(
     @JsonInclude(Include.NON_NULL) @Nullable Long unmendedOffset,
     @JsonInclude(Include.NON_NULL) @Nullable Consistency consistency,
     @JsonInclude(Include.NON_DEFAULT) long servedWait,
-    @JsonInclude(Include.NON_NULL) @Nullable String idleReport)
+    @JsonInclude(Include.NON_NULL) @Nullable String idleReport,
+    @JsonInclude(Include.NON_DEFAULT) long endedSnapshot)
     implements StoredState {
   /**
    * The snapshot that is being applied.
@@ -102,7 +104,8 @@ public record PartitionState(
         null,
         null,
         0,
-        null);
+        null,
+        0);
   }
 
   public Counts counts() {
@@ -134,6 +137,7 @@ public record PartitionState(
         && RebuildShare.in(written) == null
         && consistency == null
         && idleReport == null
-        && servedWait == 0;
+        && servedWait == 0
+        && endedSnapshot == 0;
   }
 }

@@ -62,6 +62,7 @@ class StateFormatTest {
   void opensVersion2Whole() throws Exception {
     String added = "{\"unswept\": 3, \"unmendedOffset\": 0, ";
     assertSurvives(2, added + PARTITION_V1.substring(1), PartitionState.class);
+    assertSurvives(2, "{\"endedSnapshot\": 9, " + PARTITION_V1.substring(1), PartitionState.class);
     String identified = PARTITION_V1.replace("\"a1\"", "\"a1\", \"identity\": \"9c\"");
     assertSurvives(2, identified, PartitionState.class);
     assertSurvives(2, TARGET_V2, TargetState.class);

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The part of {@link SinkContract} on a dataset's replica. */
 public abstract class DatasetCases extends OneDatasetCases {
@@ -195,6 +196,27 @@ public abstract class DatasetCases extends OneDatasetCases {
     assertThat(scans.get()).as("a verification").isOne();
     assertThat(sink.states()).extracting(PartitionState::phase).containsOnly(Phase.LIVE);
     assertThat(sink.states().stream().mapToLong(PartitionState::drift).sum()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSweepRunsOnceALivePartitionHasPassedOverTheSnapshot(boolean underAnEarlierClaim) {
+    partitions(2);
+    SinkDriver sink = liveSink();
+    sink.stop();
+    // Partition 1 gets the snapshot's end last, so no timestamp shows that the other has passed it.
+    feed.table().keySet().stream()
+        .filter(id -> feed.partitionOf(id) == 1)
+        .toList()
+        .forEach(id -> feed.change(id, null));
+    topic.dropHistory();
+    feed.snapshot();
+    if (underAnEarlierClaim) {
+      sink.assign(0).start().catchUp().stop();
+    }
+
+    assertLiveAndEqual(sink.assign(0, 1).start());
+    assertThat(sink.states()).extracting(PartitionState::phase).containsOnly(Phase.LIVE);
   }
 
   @Test

@@ -152,9 +152,16 @@ public final class DatasetFeed {
             row(id, a).withOrigin(new Origin(table, itsEpoch, seq, Origin.NONE, Origin.NONE))));
   }
 
+  public int partitionOf(int id) {
+    return Key.partitionOf(keyOf(id), partitions);
+  }
+
+  private static byte[] keyOf(int id) {
+    return Integer.toString(id).getBytes(UTF_8);
+  }
+
   private void publish(int id, long flag) {
-    byte[] key = Integer.toString(id).getBytes(UTF_8);
-    send(Key.partitionOf(key, partitions), key, flag, row(id, rows.get(id)));
+    send(partitionOf(id), keyOf(id), flag, row(id, rows.get(id)));
   }
 
   private Message row(int id, String a) {
