@@ -1,10 +1,8 @@
 package io.distributary.sink.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.distributary.protocol.CutMark;
-import io.distributary.protocol.Key;
 import io.distributary.sandbox.Await;
 import io.distributary.sink.state.Inconsistency;
 import io.distributary.sink.state.PartitionState;
@@ -214,10 +212,9 @@ public abstract class CutCases extends OneDatasetCases {
         .collect(Collectors.toSet());
   }
 
-  private static int idOn(int partition) {
+  private int idOn(int partition) {
     return IntStream.iterate(1, id -> id + 1)
-        .filter(
-            id -> Key.partitionOf(Integer.toString(id).getBytes(UTF_8), PARTITIONS) == partition)
+        .filter(id -> feed.partitionOf(id) == partition)
         .findFirst()
         .orElseThrow();
   }
